@@ -17,8 +17,9 @@ from nnplayground.engine.threads import WORTH_A_THREAD
 
 # A micro-batch is sized to take about ten milliseconds, and to keep its signals in the processor's cache.
 MICRO_BATCH_PRODUCTS = 120_000_000
-MICRO_BATCH_VALUES = 1_000_000
-MICRO_BATCH_WINDOW_VALUES = 4_000_000
+MICRO_BATCH_VALUES = 350_000
+MICRO_BATCH_WINDOW_VALUES = 2_000_000
+MICRO_BATCH_ROWS = 32  # fewer cost so much in calls and weights that thrice those values are better
 MICRO_BATCH_POSITIONS = 512  # with fewer, a transformer spends its time on fetching its weights
 UPDATE_PRODUCTS = 32  # updating one parameter takes about as long as this many products
 SHARES = 2  # the slot of the scratch memory for a term that is about to be added to a signal
@@ -32,12 +33,8 @@ def micro_batch_rows(architecture: Architecture) -> int:
     in_windows = sum(each.gathered for each in architecture.connections)
     # Many weights take a while just to be fetched from memory, so fewer rows would hardly be quicker.
     products = max(MICRO_BATCH_PRODUCTS, UPDATE_PRODUCTS * architecture.size)
-    rows = min(
-        products // architecture.products,
-        MICRO_BATCH_VALUES // units,
-        MICRO_BATCH_WINDOW_VALUES // (in_windows + 1),
-        4096,
-    )
+    in_cache = min(MICRO_BATCH_VALUES // units, MICRO_BATCH_WINDOW_VALUES // (in_windows + 1))
+    rows = min(products // architecture.products, max(in_cache, min(3 * in_cache, MICRO_BATCH_ROWS)), 4096)
     if (positions := architecture.shapes[-1].positions) > 1:
         affordable = 4 * MICRO_BATCH_PRODUCTS // architecture.products
         rows = max(rows, min(MICRO_BATCH_POSITIONS // positions, affordable))

@@ -39,7 +39,7 @@ def weights_after(trainer, epochs):
 
 @pytest.fixture
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(passes, "MICRO_BATCH_VALUES", 4000)
+    monkeypatch.setattr(passes, "MICRO_BATCH_VALUES", 1400)
     assert passes.micro_batch_rows(image_network().architecture) == 8
 
 
