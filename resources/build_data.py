@@ -12,11 +12,12 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from nnplayground.data.builtin.digits import ARCHIVE, FULL_INK
+from nnplayground.data.builtin.digits import ARCHIVE, FULL_INK, STYLED_ROWS
 from nnplayground.data.builtin.protein import SCORES
 from nnplayground.data.dataset import Floats, Indices
 from nnplayground.data.images.rasterize import fit_image, ink_strokes
 
+from .digit_styles import write_digit
 from .pen_digits import rebuild_strokes
 from .place_names import COUNTRIES, place_names
 
@@ -75,6 +76,11 @@ def _read_pen_digits(text: bytes, rng: np.random.Generator) -> tuple[Floats, Ind
     return np.array([ink_strokes(rebuild_strokes(points, digit, rng)) for points, digit in drawings]), labels
 
 
+def _styled_digits(rng: np.random.Generator) -> tuple[Floats, Indices]:
+    labels = rng.permutation(STYLED_ROWS) % 10
+    return np.array([ink_strokes(write_digit(digit, rng)) for digit in labels.tolist()]), labels
+
+
 def _write_digits(packed_mnist: bytes, pen_text: bytes) -> None:
     rng = np.random.default_rng(0)
     mnist, pen = _read_mnist(packed_mnist), _read_pen_digits(pen_text, rng)
@@ -85,6 +91,7 @@ def _write_digits(packed_mnist: bytes, pen_text: bytes) -> None:
         "mnist_test_rest": (mnist, slice(60_000 + MNIST_TEST_SHARED, None)),
         "pen_train": (pen, slice(PEN_TEST, None)),
         "pen_test": (pen, slice(PEN_TEST)),
+        "styled": (_styled_digits(np.random.default_rng(1)), slice(None)),
     }
     arrays: dict[str, Any] = {}
     for part, ((images, labels), rows) in parts.items():
@@ -92,7 +99,12 @@ def _write_digits(packed_mnist: bytes, pen_text: bytes) -> None:
         arrays[f"{part}_labels"] = labels[rows].astype(np.uint8)
     # The shuffle is stored because NumPy does not promise the same random numbers in every version.
     train_rows = MNIST_TRAIN_SHARED + len(arrays["pen_train_labels"])
-    order = [rng.permutation(train_rows), train_rows + rng.permutation(MNIST_TEST_SHARED + PEN_TEST)]
+    styled = train_rows + np.arange(STYLED_ROWS)
+    order = [
+        rng.permutation(train_rows),
+        styled,
+        styled[-1] + 1 + rng.permutation(MNIST_TEST_SHARED + PEN_TEST),
+    ]
     arrays["digits_order"] = np.concatenate(order).astype(np.int32)
     np.savez_compressed(DATA_FOLDER / ARCHIVE, **arrays)
 

@@ -15,7 +15,7 @@ from nnplayground.base.jobs import finish
 from nnplayground.data.images.rasterize import ink_strokes
 from nnplayground.explain.drawings.familiarity import DIGITS_LIMIT, TrainingImages
 from tests.benchmarks.accuracy import OUTSIDE
-from tests.handwriting import DIGITS, LETTERS, SIGNS, scribble, strokes_of
+from tests.handwriting import DIGITS, LETTERS, RARER_DIGITS, SIGNS, scribble, strokes_of
 
 
 def main():
@@ -31,6 +31,7 @@ def main():
     else:
         print(f"limit {finish(index.limit_job(3000)):.4f} on the test rows; stored {DIGITS_LIMIT}")
         shapes = {"digits": [shape for _, shape in DIGITS], "letters": list(LETTERS.values())}
+        shapes["rarer digits"] = [shape for _, shape in RARER_DIGITS]
         for name, group in (shapes | {name: [shape] * 3 for name, shape in SIGNS.items()}).items():
             drawings[name] = [strokes_of(shape, rng) for shape in group * 15]
         drawings["scribbles"] = [scribble(rng) for _ in range(100)]

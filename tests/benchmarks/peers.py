@@ -64,7 +64,7 @@ def pytorch(start, layout=torch.contiguous_format):
     inputs = torch.tensor(start.data.inputs("train"))
     classes = torch.tensor(start.data.answers("train")[:, 0]).long()
     if start.network.layers[1].has("kernel"):
-        inputs = inputs.reshape(-1, 1, 16, 16)
+        inputs = inputs.reshape(-1, *start.network.architecture.shapes[0]).permute(0, 3, 1, 2).contiguous()
     optimizer = {
         "sgd": torch.optim.SGD,
         "adam": partial(torch.optim.Adam, fused=True),

@@ -17,7 +17,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from nnplayground.base.jobs import finish
 from nnplayground.data.builtin.catalogue import load_builtin
-from nnplayground.data.dataset import Generated
+from nnplayground.data.dataset import Dataset, Generated
+from nnplayground.data.images.photos import as_photos, photo_spec
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Split
 from nnplayground.editing import edits
@@ -141,18 +142,29 @@ def after_an_edit(peers):
 
 
 def convolution(peers):
-    cores, recipe = len(psutil.Process().cpu_affinity()), EXAMPLES["convolution"].recipe()
-    plain = replace(recipe.settings, jitter=0, epochs=1)  # the others have no jitter to compare with
-    start = edits.fresh(recipe.network.architecture, plain, digits(2048))
+    """The others have no jitter to compare with."""
+    compare_convolution(peers, "`convolution`", digits(2048), jitter=0)
+
+
+def photos(peers):
+    """The steps of `train convolution --image-size 28`. Only ours include jitter."""
+    small, spec = digits(1024).dataset, photo_spec(28, 1)
+    inputs = as_photos(127.5 * (small.inputs.reshape(-1, 16, 16) + 1), spec)
+    dataset = Dataset("", replace(small.schema, input=spec), inputs, small.targets)
+    compare_convolution(peers, "On 28×28 photos", PreparedData(dataset, Split(test=0)))
+
+
+def compare_convolution(peers, title, data, **changes):
+    cores, example = len(psutil.Process().cpu_affinity()), EXAMPLES["convolution"]
+    architecture = Architecture.of([input_layer(data), *example.layers])
+    start = edits.fresh(architecture, replace(example.settings, epochs=1, **changes), data)
     peers.torch.set_num_threads(cores)
     layouts = peers.torch.contiguous_format, peers.torch.channels_last
     pytorch = (partial(peers.pytorch, start, layout) for layout in layouts)
     contenders = partial(ours, start), partial(ours_on_one_core, start), *pytorch, peers.Jax(start)
     first, (mine, alone, *torch, jax) = take_turns(*contenders, repeats=3 * REPEATS)
     if cores == 1:
-        heading(
-            "`convolution`", "Ours", "PyTorch", "JAX", "JAX, compiling too", "Ours ÷ PyTorch", "÷ one core"
-        )
+        heading(title, "Ours", "PyTorch", "JAX", "JAX, compiling too", "Ours ÷ PyTorch", "÷ one core")
     rates = (samples(start) / each for each in (mine, min(torch), jax, first[-1]))
     gain = f"{alone / mine:.2f}" if cores > 1 else ""
     row("One core" if cores == 1 else "Two cores", *rates, f"{min(torch) / mine:.2f}", gain)
@@ -179,6 +191,7 @@ TABLES = {
     "many-runs": (many_runs, [1]),
     "after-an-edit": (after_an_edit, [1]),
     "convolution": (convolution, [1, 2]),
+    "photos": (photos, [1, 2]),
     "late-epochs": (late_epochs, [1]),
 }
 

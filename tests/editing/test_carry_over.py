@@ -286,7 +286,7 @@ def test_the_trainer_steps_at_the_rate_in_force():
 
 def test_an_edited_network_is_not_left_at_a_spent_rate():
     shipped = trained("draw")
-    assert shipped.rate == pytest.approx(0.003 / 32)
+    assert shipped.rate == pytest.approx(0.003 / 100)
     for after in (
         edited(shipped, change.add_neuron, 1),
         edits.with_weights(shipped, prune(shipped.network, 0.5)),
@@ -297,10 +297,10 @@ def test_an_edited_network_is_not_left_at_a_spent_rate():
 
 def test_a_given_rate_holds_until_reset_or_a_new_schedule():
     typed = recipes.adjusted(trained("draw"), learning_rate=0.003)
-    assert typed.rate == replace(typed, epochs=150.0).rate == 0.003
-    assert replace(edits.reset(typed), epochs=50.0).rate == 0.003 / 4
+    assert typed.rate == replace(typed, epochs=300.0).rate == 0.003
+    assert replace(edits.reset(typed), epochs=100.0).rate == pytest.approx(0.003 * 0.505)
     scheduled = edits.with_settings(typed, schedule="exponential")
-    assert (scheduled.rate, replace(scheduled, epochs=150.0).rate) == pytest.approx((0.003, 0.0003))
+    assert (scheduled.rate, replace(scheduled, epochs=300.0).rate) == pytest.approx((0.003, 0.0003))
 
 
 def test_a_layer_too_wide_to_weigh_every_neuron_is_shrunk_too():

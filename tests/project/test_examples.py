@@ -116,7 +116,7 @@ def test_shipped_networks_were_made_by_their_recipes(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "least"), [("draw", 0.965), ("convolution", 0.985), ("small-convolution", 0.96)]
+    ("name", "least"), [("draw", 0.975), ("convolution", 0.99), ("small-convolution", 0.97)]
 )
 def test_shipped_networks_read_strangers_strokes(shared_data, name, least):
     assert accuracy.on_strokes(api.load(name), shared_data) >= least

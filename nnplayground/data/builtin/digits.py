@@ -20,7 +20,7 @@ STYLED_ROWS = 10_000  # written by program. They are the last training rows of `
 
 def load_digits() -> Dataset:
     """Part of MNIST mixed with digits drawn by pen, and further styles to train on."""
-    train = "mnist_train_shared", "pen_train"
+    train = "mnist_train_shared", "pen_train", "styled"
     return _load(train, ("mnist_test_shared", "pen_test"), order="digits_order")
 
 

@@ -16,7 +16,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs.drawing import IMAGE_SIDE, PIXELS
 
 FAMILIAR_SHARE = 0.97  # of the data's own images lie within the limit
-DIGITS_LIMIT = 0.052  # that limit for the built-in digits, which spares every launch the measuring
+DIGITS_LIMIT = 0.049  # that limit for the built-in digits, which spares every launch the measuring
 _DIGITS_ROWS = 25_000  # it holds while at least this many of them are training rows
 _MOST_ROWS = 60_000
 _CANDIDATES = 150  # chosen by blurred pixels, then compared by edges

@@ -158,7 +158,7 @@ def test_the_rate_field_shows_the_rate_in_force_and_a_typed_one_holds(open_windo
     click(field(hands, "settingsRowButton"))
     rate, document = field(hands, "learningRate"), hands.document
     shown = rate.text()
-    assert float(shown.replace("−", "-")) == pytest.approx(0.003 / 32, rel=0.01)
+    assert float(shown.replace("−", "-")) == pytest.approx(0.003 / 100, rel=0.01)
     assert field(hands, "rateNote").text() == "Rate lowered from 0.003 by the schedule"
     type_into(rate, "0.003")
     document.step()

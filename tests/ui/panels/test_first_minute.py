@@ -64,7 +64,7 @@ def test_the_buttons_lead_through_the_first_minute(user, monkeypatch):
     assert document.checkpoint.epochs == 1 and not document.running
     assert paces[0] == 1000 and paces == sorted(paces) and paces[-1] == math.inf
     why_worse = (
-        f"It gets {percent(document.scores['test'].accuracy)} right; the earlier 98.6% took 100 epochs"
+        f"It gets {percent(document.scores['test'].accuracy)} right; the earlier 98.3% took 200 epochs"
     )
     assert why_worse in user.reads
     user.press("Add a neuron")
@@ -146,7 +146,7 @@ def test_the_hints_follow_the_other_controls(user):
     assert "guess. Train it" in user.reads and document.pace == first_minute.FIRST_PACE
     user.run("step")
     reads = user.reads  # which waits for the step
-    assert f"64 of 29,992. It reads your digit as {user.answer}. Train on" in reads
+    assert f"64 of 39,992. It reads your digit as {user.answer}. Train on" in reads
     user.run("undo")
     click(named(user.window, "Dismiss"))  # the notice that the step went too
     assert f"It reads this as {int(document.view.probe.answer)}." in user.reads and document.pace == math.inf
