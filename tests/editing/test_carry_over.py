@@ -88,11 +88,15 @@ def test_a_larger_kernel_changes_no_output(layer, kernel):
     assert_same_outputs(before, after)
 
 
-def test_a_longer_stride_keeps_most_answers_and_relearns_at_the_full_rate():
+def test_a_longer_stride_keeps_most_answers():
     before = trained("convolution")
     after = edited(before, changed, 1, stride=2)
     rows, labels = before.data.inputs("test")[:300], before.data.answers("test")[:300, 0]
     assert np.mean(predict(after.network, rows).argmax(axis=1) == labels) > 0.8
+
+
+def test_an_edit_that_loses_much_starts_the_schedule_again():
+    after = edited(trained("draw"), change.resize_layer, 2, 3)
     assert after.progress.rate.schedule_factor(after.settings, after.epochs) == 1
 
 
