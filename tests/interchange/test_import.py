@@ -12,6 +12,7 @@ from onnx import numpy_helper, parser
 from nnplayground import api
 from nnplayground.api import PlaygroundError
 from nnplayground.data.builtin.catalogue import load_builtin
+from nnplayground.explain.inside.fooling import sum_gradient
 from nnplayground.interchange.onnx_import import stages
 from nnplayground.interchange.onnx_import.importer import import_onnx
 from nnplayground.project import imported
@@ -127,6 +128,20 @@ def test_keras_and_pytorchs_newer_exporter(path, tmp_path):
     model.export(tmp_path / "m.py")
     exec((tmp_path / "m.py").read_text(encoding="utf-8"), code := {})
     assert_same(code["predict"](flat), expected)
+
+
+@pytest.mark.parametrize("name", ["keras-same", "keras-table"])
+def test_imported_forms_have_the_gradients_that_pytorch_gives_their_export(name, tmp_path):
+    """Between them, these have pooling that rounds up, other leaks and the exact GELU."""
+    torch = pytest.importorskip("torch")
+    model = opened(parser.parse_model((EXPORTED / f"{name}.onnxtxt").read_text(encoding="utf-8")))
+    model.export(tmp_path / "m.py", torch=True)
+    exec((tmp_path / "m.py").read_text(encoding="utf-8"), code := {"__name__": "exported"})
+    network = model.checkpoint.network
+    inputs = torch.tensor(RNG.normal(size=(1, network.input_count)).astype("f"), requires_grad=True)
+    code["Network"]()(inputs)[0, 0].backward()
+    ours = sum_gradient(network, network.architecture.output, 0)(inputs.detach().numpy()[0])
+    assert_same(ours[None], inputs.grad.numpy())
 
 
 def fitted_mlp(answers, scaler=True, regressor=False, zipmap=True):
