@@ -4,7 +4,7 @@ An expression is text that a calculator can read, in which `number` has marked t
 `explain.maths.equation` prints those with as many digits as the result needs.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Line(NamedTuple):
     """An intermediate result: letter = expression = value."""
 
     letter: str
-    subscript: int | None  # counted from 0
+    indices: tuple[int, ...]  # counted from 0
     expression: str
     value: float
 
@@ -34,6 +34,8 @@ class Working:
     expression: str = ""  # written in place of the products
     lines: tuple[Line, ...] = ()  # worked out first
     by_link: bool = True  # in the forward pass, there is one term for each of the unit's links
+    # Further terms come last, and their weights are entries of one parameter: its name, and their places.
+    entries: tuple[str, Sequence[int]] = ("", ())
 
     @staticmethod
     def of(value: float, expression: str, lines: tuple[Line, ...] = ()) -> "Working":

@@ -14,6 +14,7 @@ from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Parameter, Values
 from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
+from nnplayground.engine.working import Working
 
 PROJECTIONS = ("queries", "keys", "values")
 SPARE_COLUMNS = 16
@@ -32,7 +33,9 @@ class Attention(Connection):
     head_size: int
     slopes: bool
 
-    formula = r"$output \operatorname{attention}($queries $source, $keys $source, $values $source)"
+    formula = r"$output \operatorname{attention}($queries $source, $keys $earlier, $values $earlier)"
+    input_letter = "h"
+    forward_note = N_("h is what the heads bring from the letters so far.")
     grows_exactly = True
 
     @classmethod
@@ -55,10 +58,10 @@ class Attention(Connection):
         reading, writing = (inner, self.source_shape.channels), (self.target_shape.channels, inner)
         slopes = Parameter("slopes", "m", "m", (self.heads, 1), start=0.5, spread=0.0, decays=False)
         return (
-            Parameter("queries", "Q", "W_Q", reading, axes=(None, "source")),
-            Parameter("keys", "K", "W_K", reading, axes=(None, "source")),
-            Parameter("values", "V", "W_V", reading, axes=(None, "source")),
-            Parameter("output", "O", "W_O", writing, axes=("target", None)),
+            Parameter("queries", "Wq", "W_Q", reading, axes=(None, "source")),
+            Parameter("keys", "Wk", "W_K", reading, axes=(None, "source")),
+            Parameter("values", "Wv", "W_V", reading, axes=(None, "source")),
+            Parameter("output", "Wo", "W_O", writing, axes=("target", None)),
             *([slopes] if self.slopes else []),
         )
 
@@ -84,6 +87,34 @@ class Attention(Connection):
         weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
         weights /= weights.sum(axis=-1, keepdims=True)
         return Heads(q, k, v, scores, weights, weights @ v)
+
+    def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
+        position, channel = divmod(unit, self.target_shape.channels)
+        mixed = self.attend(a, parameters).mixed[:, position].ravel()
+        places = range(channel * len(mixed), (channel + 1) * len(mixed))
+        return Working(parameters["output"][channel], mixed, by_link=False, entries=("output", places))
+
+    def definitions(self) -> list[tuple[str, str]]:
+        score = r"e_{ts} = \mathbf{q}_t \cdot \mathbf{k}_s / \sqrt{d}"
+        if self.slopes:
+            scores = (
+                tr("Letter t's score for letter s, in a head of size d and slope m"),
+                score + r" - m\,(t - s)",
+            )
+        else:
+            scores = tr("Letter t's score for letter s, in a head of size d"), score
+        return [
+            (
+                tr("Each head mixes its own part of the values; their results stand end to end"),
+                r"\operatorname{attention}(\mathbf{q}_t, \mathbf{k}_{\leq t}, \mathbf{v}_{\leq t}) = "
+                r"\mathbf{h}_t = \sum_{s \leq t} \alpha_{ts}\,\mathbf{v}_s",
+            ),
+            (
+                tr("The shares of attention are the softmax of the scores"),
+                r"\alpha_{ts} = \exp(e_{ts}) / \sum_{r \leq t} \exp(e_{tr})",
+            ),
+            scores,
+        ]
 
     def _distances(self, like: Array) -> Array:
         """How far position s lies before position t, at [t, s]."""

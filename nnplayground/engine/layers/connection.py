@@ -189,7 +189,8 @@ class Connection(ABC):
     input_latex: ClassVar[str] = "a_j"
     forward_note: ClassVar[str] = ""  # a sentence for the Neuron tab and the worked step
     backward_note: ClassVar[str] = ""
-    # LaTeX templates. They may use $layer, $source, $name (the kind's) and each parameter's name.
+    # LaTeX templates. They may use $layer, $source, $name (the kind's) and each parameter's name. Where a
+    # formula is for one position t, $at is that subscript, and $earlier is the source up to there.
     formula: ClassVar[str] = r"\operatorname{$name}($source)"
     backward_formula: ClassVar[str] = r"\partial E / \partial a_j"  # its share of that
 

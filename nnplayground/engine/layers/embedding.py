@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from nnplayground.base.i18n import N_
+from nnplayground.base.i18n import N_, tr
 from nnplayground.engine.arrays import Array, Indices, Op, one_hot_steps
 from nnplayground.engine.layers.connection import Buffers, Connection, Window
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Parameter, Values
 from nnplayground.engine.layers.settings import LayerSettings
 from nnplayground.engine.layers.shape import Shape
-from nnplayground.engine.working import Working
+from nnplayground.engine.working import Working, number
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class OneHot(Connection):
 
     reads_letters = True
     formula = r"\operatorname{onehot}($source)"
+    forward_note = N_("It is 1 for its own letter, and 0 for all others.")
 
     @classmethod
     def output_shape(cls, source: Shape, layer: LayerSettings) -> Shape:
@@ -51,11 +52,25 @@ class OneHot(Connection):
     def sources(self, unit: int | Indices) -> Indices:
         return np.atleast_1d(unit // self.target_shape.channels)
 
+    def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
+        position, channel = divmod(unit, self.target_shape.channels)
+        return Working.of(value := float(a[position] == channel), number(value))
+
+    def definitions(self) -> list[tuple[str, str]]:
+        caption = tr("For the letter with number x, counted from 0")
+        return [
+            (
+                caption,
+                r"\operatorname{onehot}(x)_{x + 1} = 1, \quad \operatorname{onehot}(x)_{i \neq x + 1} = 0",
+            )
+        ]
+
 
 class Embedding(OneHot):
     """At each position, the row of a table that its letter's number picks."""
 
     formula = "$vectors[$source]"
+    forward_note = N_("The letter picks its row of the table V.")
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -76,11 +91,22 @@ class Embedding(OneHot):
         total = partial(np.matmul, one_hot.T, self.target_shape.by_position(delta), out["vectors"])
         return [*one_hot_steps(buffers.kept["numbers"], one_hot), total]
 
+    def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
+        position, channel = divmod(unit, self.target_shape.channels)
+        place = int(a[position]) * self.target_shape.channels + channel
+        weights = parameters["vectors"].take([place])
+        return Working(weights, np.ones(1), by_link=False, entries=("vectors", [place]))
+
+    def definitions(self) -> list[tuple[str, str]]:
+        caption = tr("The letter with number x, counted from 0, picks a row")
+        return [(caption, r"V[x]_i = V_{x + 1,\,i}")]
+
 
 class Position(Connection):
     """Adds a learned vector for each position: z = a + P."""
 
-    formula = "$source + $vectors"
+    formula = "$source + $vectors$at"
+    forward_note = N_("Each position adds its own row of the table P.")
     backward_formula = r"\delta_j^{($layer)}"
     mixes_maps = False
     grows_exactly = True
@@ -115,7 +141,11 @@ class Position(Connection):
         return np.atleast_1d(unit)
 
     def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
-        return Working(np.ones(2), np.array([a[unit], parameters["vectors"].flat[unit]]))
+        weights = np.array([1, parameters["vectors"].flat[unit]])
+        return Working(weights, np.array([a[unit], 1]), entries=("vectors", [unit]))
+
+    def explain_backward(self, unit: int, a: Array, parameters: Values, delta: Array, most: int) -> Working:
+        return Working(np.ones(1), delta[[unit]])
 
     def start_near_identity(self, parameters: Values, biases: Array, a: Array) -> None:
         parameters["vectors"][...] = 0

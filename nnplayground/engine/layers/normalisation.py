@@ -148,11 +148,11 @@ class LayerNorm(Connection):
     formula = r"$gains \odot \operatorname{norm}($source)"
     backward_formula = r"\frac{\gamma_j\,\delta_j^{($layer)} - p - \hat{x}_j\,q}{\sigma}"
 
-    def _group_of(self, unit: int, signal: Array) -> tuple[Array, int, int | None]:
+    def _group_of(self, unit: int, signal: Array) -> tuple[Array, int, tuple[int, ...]]:
         """The values that are normalised with the unit's, its place among them, and their subscript."""
         position, place = divmod(unit, self.target_shape.channels)
         group = self._groups(signal)[position].astype(np.float64)
-        return group, place, position if self.target_shape.is_map else None
+        return group, place, (position,) if self.target_shape.is_map else ()
 
     def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
         values, place, which = self._group_of(unit, a)
@@ -165,7 +165,12 @@ class LayerNorm(Connection):
         lines = (
             Line("μ", which, f"({total}) / {count}", mean),
             Line("σ", which, f"√(({squares}) / {count} + {number(EPSILON)})", sigma),
-            Line("x̂", unit, f"({number(values[place])} − {factor(mean)}) / {number(sigma)}", x),
+            Line(
+                "x̂",
+                self.target_shape.indices(unit),
+                f"({number(values[place])} − {factor(mean)}) / {number(sigma)}",
+                x,
+            ),
         )
         return Working(parameters["gains"][place], np.array([x]), lines=lines)
 
@@ -187,7 +192,9 @@ class LayerNorm(Connection):
         return Working.of((gains[place] * errors[place] - p - x[place] * q) / sigma, expression, lines)
 
     def definitions(self) -> list[tuple[str, str]]:
-        if self.target_shape.is_map:
+        if self.target_shape.is_sequence:
+            caption = tr("Normalisation, over the n neurons at each letter")
+        elif self.target_shape.is_map:
             caption = tr("Normalisation, over the n maps at each position")
         else:
             caption = tr("Normalisation, over the n neurons")

@@ -33,6 +33,10 @@ class Shape(NamedTuple):
         return self.positions > 1
 
     @property
+    def is_sequence(self) -> bool:
+        return self.height == 1 and self.width > 1
+
+    @property
     def middle_unit(self) -> int:
         """The unit in the middle of the first map."""
         return self.unit_at(self.height // 2, self.width // 2)
@@ -54,6 +58,10 @@ class Shape(NamedTuple):
         """The unit's row, column and channel."""
         position = unit // self.channels
         return position // self.width, position % self.width, unit % self.channels
+
+    def indices(self, unit: int) -> tuple[int, ...]:
+        """The unit's indices in a formula: its position and channel in a sequence, or else its number."""
+        return divmod(unit, self.channels) if self.is_sequence and self.channels > 1 else (unit,)
 
     def as_maps(self, signal: Array) -> Array:
         """A view of (rows, units) as (rows, height, width, channels)."""

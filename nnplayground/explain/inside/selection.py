@@ -1,5 +1,6 @@
 """Pointing at one place in a network: a layer, a neuron, a link or a bias."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from nnplayground.base.i18n import tr
@@ -8,6 +9,11 @@ from nnplayground.engine.network import Network
 from nnplayground.state.checkpoint import Checkpoint, subscript
 
 BIAS = -2  # as a source unit: the bias node, which is always 1
+
+
+def subscripts(indices: Iterable[int]) -> str:
+    """Indices that count from 0, as subscripts that count from 1."""
+    return ",".join(subscript(each + 1) for each in indices)
 
 
 def superscript(layer: int) -> str:
@@ -73,7 +79,22 @@ class Spot:
         return f"w{_subscripts(self.unit, self.source[1])}{up}"
 
     def symbol_in(self, architecture: Architecture) -> str:
-        """Its symbol, with a parameter named as its layer names it, such as γ₂⁽¹⁾."""
+        """Its symbol, with a parameter named as its layer names it, such as γ₂⁽¹⁾.
+
+        A unit of a sequence has its position and its channel, and what positions share has no position.
+        """
+        shape = architecture.shapes[self.layer]
+        if shape.is_sequence and self.layer and self.unit is not None and not self.entry:
+            if self.source is None:
+                return f"a{subscripts(shape.indices(self.unit))}{superscript(self.layer)}"
+            own = architecture.connection(self.source[0], self.layer)
+            places = [] if own is None else own.sources(self.unit).tolist()
+            column = places.index(self.source[1]) if self.source[1] in places else self.source[1]
+            shared = Spot(self.layer, self.unit % shape.channels, (self.source[0], column))
+            return shared._symbol_of_parameter(architecture)
+        return self._symbol_of_parameter(architecture)
+
+    def _symbol_of_parameter(self, architecture: Architecture) -> str:
         block, place = self._block_of_entry(architecture), self.entry[1] if self.entry else 0
         if self.source is not None and self.unit is not None and not self.is_bias:
             on_links = (each for each in architecture.blocks_of(self.layer) if each.is_on_links)

@@ -4,6 +4,7 @@ import numpy as np
 
 from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
+from nnplayground.data.specs import Letters
 from nnplayground.engine.inference import Trace
 from nnplayground.engine.network import Network
 from nnplayground.engine.working import factor, note, number
@@ -18,9 +19,16 @@ def switched_off() -> str:
     return f"0 {note(tr('switched off'))}"
 
 
-def renamed(neuron: Spot, letter: str) -> str:
+def renamed(network: Network, neuron: Spot, letter: str = "a") -> str:
     """The neuron's symbol with another letter, such as z₂⁽¹⁾ or δ₂⁽¹⁾."""
-    return letter + neuron.symbol[1:]
+    return letter + neuron.symbol_in(network.architecture)[1:]
+
+
+def letter_name(letters: Letters, row: Floats, position: int) -> str:
+    """The letter at that position of the row, in quotes, or the word for padding."""
+    if letters.is_padding(row)[position]:
+        return tr("padding")
+    return tr("“{letter}”").format(letter=letters.names[int(row[position])])
 
 
 def input_equation(now: Checkpoint, row: Floats, trace: Trace, unit: int) -> Equation:
@@ -43,6 +51,13 @@ def input_equation(now: Checkpoint, row: Floats, trace: Trace, unit: int) -> Equ
     return Equation(Spot(0, unit).symbol, expression, float(trace.a[0][0, unit]))
 
 
+def softmax_group(network: Network, neuron: Spot) -> slice:
+    """The units that share a softmax with this one: all those at its position."""
+    count = network.architecture.shapes[neuron.layer].channels
+    first = (neuron.unit or 0) // count * count
+    return slice(first, first + count)
+
+
 def activation_equation(network: Network, trace: Trace, neuron: Spot) -> Equation:
     activation, z, unit = network.activation(neuron.layer), trace.z[neuron.layer][0], neuron.unit or 0
     if is_off(network, neuron):
@@ -50,12 +65,15 @@ def activation_equation(network: Network, trace: Trace, neuron: Spot) -> Equatio
     elif activation.elementwise:
         expression = "" if activation.name == "linear" else activation.at(number(z[unit]))
     else:
-        top = float(z.max()) if abs(z.max()) > 30 else 0.0  # which cancels, and keeps exp within range
-        total = np.exp(z.astype(np.float64) - top).sum()
+        group = z[softmax_group(network, neuron)].astype(np.float64)
+        top = (
+            float(group.max()) if abs(group.max()) > 30 else 0.0
+        )  # which cancels, and keeps exp within range
+        total = np.exp(group - top).sum()
         power = f"{number(z[unit])} − {factor(top)}" if top else number(z[unit])
-        words = tr("sum of all {count}").format(count=len(z))
+        words = tr("sum of all {count}").format(count=len(group))
         expression = f"exp({power}) / {number(total)} {note(words)}"
-    return Equation(neuron.symbol, expression, float(trace.a[neuron.layer][0, unit]))
+    return Equation(renamed(network, neuron), expression, float(trace.a[neuron.layer][0, unit]))
 
 
 def target_index(now: Checkpoint, unit: int) -> str:

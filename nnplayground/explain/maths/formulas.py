@@ -1,6 +1,7 @@
 """The network as LaTeX, for the formula view and the exported document. No user's text enters a formula."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from string import Template
 
 import numpy as np
@@ -67,10 +68,21 @@ def function_latex(activation: Activation) -> str:
     return r"\operatorname{" + activation.title.replace(" ", "") + "}"
 
 
-def _signal(network: Network, layer: int) -> str:
+def _signal(network: Network, layer: int, at: str = "") -> str:
     if layer == network.architecture.output:
-        return r"\hat{\mathbf{y}}"
-    return rf"\mathbf{{a}}^{{({layer})}}" if layer else r"\mathbf{x}"
+        return r"\hat{\mathbf{y}}" + at
+    if layer:
+        return rf"\mathbf{{a}}^{{({layer})}}{at}"
+    return "x" + at if at else r"\mathbf{x}"
+
+
+def _position_subscript(network: Network, first: int, last: int) -> str:
+    """The subscript t, if those layers work on a sequence one position at a time."""
+    plan = network.architecture
+    inside = (each for each in plan.connections if first <= each.target <= last)
+    return "_t" * bool(
+        plan.letters and all(each.is_causal and each.target_shape.is_sequence for each in inside)
+    )
 
 
 def _matrix(block: ParameterBlock) -> str:
@@ -86,25 +98,27 @@ def chain_letters(block: ParameterBlock) -> tuple[str, str]:
     return symbol.lower() if symbol.isascii() else block.parameter.latex, block.connection.input_latex
 
 
-def _filled(template: str, network: Network, connection: Connection, source: str = "") -> str:
+def _filled(template: str, network: Network, connection: Connection, at: str = "", source: str = "") -> str:
     """One of a connection's LaTeX templates, with the names that it has in this network."""
     plan = network.architecture
     return Template(template).substitute(
         {block.parameter.name: _matrix(block) for block in plan.blocks if block.connection == connection},
         layer=connection.target,
         name=plan.kind_of(connection).name.replace("-", ""),
-        source=source or _signal(network, connection.source),
+        source=source or _signal(network, connection.source, at),
+        earlier=_signal(network, connection.source, at and r"_{\leq t}"),
+        at=at,
     )
 
 
-def _around(network: Network, index: int, inside: bool) -> tuple[str, str]:
+def _around(network: Network, index: int, inside: bool, at: str) -> tuple[str, str]:
     """What stands before and after a layer's input. `inside` another layer, it may need brackets."""
     layer, (main, *skips) = network.layers[index], network.architecture.incoming[index]
-    before, _, after = _filled(main.formula, network, main, "$").partition("$")
-    before, after = before.rstrip(), after.replace("$", _signal(network, main.source))
-    added = [_filled(skip.formula, network, skip).replace(" ", r"\,") for skip in skips]
+    before, _, after = _filled(main.formula, network, main, at, "$").partition("$")
+    before, after = before.rstrip(), after.replace("$", _signal(network, main.source, at))
+    added = [_filled(skip.formula, network, skip, at).replace(" ", r"\,") for skip in skips]
     added += [_matrix(block) for block in network.architecture.blocks_of(index) if block.is_bias]
-    is_call = before.startswith(r"\operatorname") and after == ")" and not added
+    is_call = ((before.startswith(r"\operatorname") and after == ")") or after == "]") and not added
     after += "".join(f"+ {term}" for term in added)
     if layer.activation != "linear":
         before, after = f"{function_latex(network.activation(index))}({before}", after + ")"
@@ -118,10 +132,11 @@ def _around(network: Network, index: int, inside: bool) -> tuple[str, str]:
 
 
 def _nested(network: Network, last: int, first: int = 1) -> tuple[str, ...]:
+    at = _position_subscript(network, first, last)
     befores, afters = zip(
-        *(_around(network, index, index < last) for index in range(first, last + 1)), strict=True
+        *(_around(network, index, index < last, at) for index in range(first, last + 1)), strict=True
     )
-    pieces = [f"{_signal(network, last)} =", *reversed(befores), _signal(network, first - 1)]
+    pieces = [f"{_signal(network, last, at)} =", *reversed(befores), _signal(network, first - 1, at)]
     for after in afters:
         if after.startswith("+"):
             pieces.append("{} " + after)  # the braces make it a plus between two things, with room around it
@@ -133,7 +148,16 @@ def _nested(network: Network, last: int, first: int = 1) -> tuple[str, ...]:
 def layer_caption(network: Network, index: int) -> str:
     architecture, layer = network.architecture, network.layers[index]
     shape, channels = architecture.shapes[index], architecture.shapes[index].channels
-    if shape.is_map or layer.kernel_size:
+    if architecture.letters and shape.is_sequence:
+        neurons = ngettext("{count:,} neuron", "{count:,} neurons", channels).format(count=channels)
+        parts = [tr("{neurons} at each position t").format(neurons=neurons)]
+        parts += [f"{tr(layer.spec.title)} {layer.kernel_size}"] * bool(layer.kernel_size)
+        if "heads" in layer.spec.settings:
+            heads = ngettext(
+                "{count:,} head of size {size:,}", "{count:,} heads of size {size:,}", layer.heads
+            )
+            parts.append(heads.format(count=layer.heads, size=layer.head_size))
+    elif shape.is_map or layer.kernel_size:
         maps = ngettext("{count:,} map of {size}", "{count:,} maps of {size}", channels)
         parts = [
             maps.format(count=channels, size=shape.map_size),
@@ -235,10 +259,19 @@ def layer_formulas(now: Checkpoint) -> list[Formula]:
 def nested_formulas(now: Checkpoint) -> list[Formula]:
     """The network as one function. A layer that is read again keeps its name, or the length would double."""
     network = now.network
-    whole = Formula(tr("The whole network is one function"), _nested(network, network.architecture.output))
-    connections = network.architecture.connections
-    reused = {each.source for each in connections if each.skips or each.formula.count("$source") > 1}
-    named = [Formula(tr("where"), _nested(network, layer)) for layer in sorted(reused - {0})]
+    output, connections = network.architecture.output, network.architecture.connections
+    reused = {
+        each.source
+        for each in connections
+        if each.skips or "$earlier" in each.formula or each.formula.count("$source") > 1
+    }
+    if network.architecture.letters:  # too deep for one line: each part begins where a named one ends
+        parts = [_nested(network, last, first + 1) for first, last in pairwise(sorted({0, *reused, output}))]
+        parts.reverse()
+    else:
+        parts = [_nested(network, layer) for layer in (output, *sorted(reused - {0}))]
+    whole = Formula(tr("The whole network is one function"), parts[0])
+    named = [Formula(tr("where"), each) for each in parts[1:]]
     return [*input_formulas(now), whole, *named, *_output_formulas(now)]
 
 
@@ -303,13 +336,11 @@ def cost_formulas(now: Checkpoint) -> list[Formula]:
         cost.append(r"{} + \frac{1}{2}\,\lambda \sum w^2")
     if settings.l1:
         cost.append(r"{} + \lambda_1 \sum |w|")
-    found = [
-        Formula(tr("Cost over N training rows"), tuple(cost)),
-        Formula(
-            tr("Loss of one row: {loss}").format(loss=tr(loss.title)),
-            (loss_latex(now),),
-        ),
-    ]
+    if now.schema.input.text:
+        mean, one = tr("Cost over N predicted letters"), tr("Loss of one letter: {loss}")
+    else:
+        mean, one = tr("Cost over N training rows"), tr("Loss of one row: {loss}")
+    found = [Formula(mean, tuple(cost)), Formula(one.format(loss=tr(loss.title)), (loss_latex(now),))]
     if weights := loss.class_weights:
         values = ", ".join(
             [*map(number_latex, weights[:MOST_LINES]), *[r"\ldots"] * (len(weights) > MOST_LINES)]

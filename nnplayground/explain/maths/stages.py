@@ -19,6 +19,7 @@ from nnplayground.explain.maths.arithmetic import (
     activation_equation,
     answer_equation,
     input_equation,
+    letter_name,
     renamed,
     switched_off,
     target_index,
@@ -81,7 +82,19 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
     network, name = now.network, now.network.architecture.layer_name(layer)
     values = (step.backprop.delta if stage.kind == "backward" else trace.a)[layer][0]
     is_image = stage.kind == "input" and network.architecture.reads_images  # where −1 is only paper
-    units = sorted(np.argsort(-(values if is_image else np.abs(values)), kind="stable")[:MOST_UNITS].tolist())
+    sizes, shape = values if is_image else np.abs(values), network.architecture.shapes[layer]
+    letters, text = now.schema.input.letters, now.schema.input.text
+    among = np.arange(len(values))
+    if letters and not layer:
+        sizes = np.where(letters.is_padding(step.row), -1, among)  # the last letters
+    elif (
+        text
+        and text.every_position
+        and shape.is_sequence
+        and (stage.kind == "forward" or _cancels(step, layer))
+    ):
+        among = among.reshape(-1, shape.channels)[step.answers.argmax()]  # where the letter is predicted
+    units = sorted(among[np.argsort(-sizes[among], kind="stable")[:MOST_UNITS]].tolist())
     chosen = selection.unit if selection is not None and selection.layer == layer else None
     if chosen is not None and chosen not in units:
         units = [chosen, *units[:-1]]
@@ -95,6 +108,8 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
             notes.append(tr("Each number u is scaled by its mean and spread over the training rows."))
         elif network.architecture.reads_images:
             notes.append(pixel_scale(now.schema.input))
+        elif letters:
+            notes.append(tr("Each letter goes in as its number in the alphabet."))
         elif not scaling:
             notes.append(tr("The inputs go in as they are."))
     elif stage.kind == "forward":
@@ -113,11 +128,14 @@ def _layer(step: WorkedStep, stage: StepStage, selection: Spot | None) -> Page:
         notes.append(_error_note(step, layer))
     if layer == network.architecture.output and now.shown_schema.classes and len(values) > 1:
         for place, unit in enumerate(units):  # outputs count from 1, but digits from 0
-            named = tr("Class {name}").format(name=_short(now.output_names[unit]))
+            name = _short(now.output_names[unit % shape.channels])
+            named = name if text else tr("Class {name}").format(name=name)
             rows[place] = (_named(rows[place][0], named), *rows[place][1:])
-    if len(units) < len(values):
-        text = tr("These are {shown} of {count:,} units: the largest, and any that you select.")
-        notes.append(text.format(shown=len(units), count=len(values)))
+    if len(units) < len(among) and (layer or not letters):
+        words = tr("These are {shown} of {count:,} units: the largest, and any that you select.")
+        notes.append(words.format(shown=len(units), count=len(among)))
+    if len(among) < len(values):
+        notes.append(tr("They stand at letter {position}.").format(position=step.answers.argmax() + 1))
     steps: list[Row] = list(
         dict.fromkeys((each,) for row in rows for each in row[:-2])
     )  # they stand first, once
@@ -134,6 +152,8 @@ def pixel_scale(spec: Input) -> str:
 
 def _named_input(step: WorkedStep, unit: int) -> Equation:
     equation = input_equation(step.before, step.row, step.backprop.trace, unit)
+    if letters := step.before.schema.input.letters:
+        return _named(equation, letter_name(letters, step.row, unit))
     architecture = step.before.network.architecture
     pixel, channel = divmod(unit, channels := architecture.shapes[0].channels)
     number = f"{pixel + 1}.{channel + 1}" if channels > 1 else pixel + 1  # as `Picture` names its columns
@@ -164,13 +184,14 @@ def _forward(step: WorkedStep, neuron: Spot) -> Row:
     """The forward equations of a neuron: any intermediate results, z and a."""
     network, trace = step.before.network, step.backprop.trace
     terms = terms_of(network, trace, neuron, step.most_terms)
-    z = Equation(renamed(neuron, "z"), terms.written(step.most_terms), terms.z)
+    z = Equation(renamed(network, neuron, "z"), terms.written(step.most_terms), terms.z)
     return *terms.steps, z, activation_equation(network, trace, neuron)
 
 
 def loss_equation(step: WorkedStep, trace: Trace) -> Equation:
     loss, activation = step.before.loss, step.before.network.layers[-1].activation
-    z, outputs, targets = (each.astype(np.float64) for each in (trace.z[-1], trace.a[-1], step.targets[None]))
+    scored = trace.z[-1][:, step.scored], trace.a[-1][:, step.scored], step.targets[None]
+    z, outputs, targets = (each.astype(np.float64) for each in scored)
     value = float(loss.of_rows(activation, z, outputs, targets)[0])
     return Equation(
         "E", _weighted(step, loss_expression(loss, activation, z[0], outputs[0], targets[0])), value
@@ -199,12 +220,16 @@ def _loss(step: WorkedStep) -> Page:
     if step.class_weight is not None:
         rows.append((_class_weight(step, step.class_weight),))
     rows.append((loss_equation(step, trace),))
-    answer = schema.classes[int(step.answers[0])] if schema.classes else _listed(step.answers)
+    answer = schema.classes[int(step.answers.max())] if schema.classes else _listed(step.answers)
     if answer == _listed(targets):
         text = tr("The target is y = {y}. The network says ŷ = {outputs}.")
     else:
         text = tr("The target is {answer}, so y = {y}. The network says ŷ = {outputs}.")
     text = text.format(answer=answer, y=_listed(targets), outputs=_listed(trace.a[-1][0]))
+    if schema.input.text:
+        text = tr("The next letter should be “{letter}”: y is 1 for it, and 0 for all others.").format(
+            letter=answer
+        )
     if step.class_weight is not None:
         text += " " + tr("Its class has the weight c = training rows / (classes · rows of this class).")
     title = (tr("Scaled loss: {loss}") if scaled else tr("Loss: {loss}")).format(loss=tr(loss.title))
@@ -267,19 +292,24 @@ def _error_note(step: WorkedStep, layer: int) -> str:
 def _error(step: WorkedStep, neuron: Spot) -> Row:
     """A neuron's error equations: any intermediate results, ∂E/∂a and δ; δ alone if the chain cancels."""
     network, trace, layer, unit = step.before.network, step.backprop.trace, neuron.layer, neuron.unit or 0
-    symbol, delta = renamed(neuron, "δ"), float(step.backprop.delta[layer][0, unit])
+    symbol, delta = renamed(network, neuron, "δ"), float(step.backprop.delta[layer][0, unit])
     output = trace.a[layer][0, unit]
+    outputs, place = trace.a[-1][:, step.scored], unit - step.scored.start
+    if layer == network.architecture.output and not 0 <= place < len(step.targets):
+        return (Equation(symbol, f"0 {note(tr('not scored'))}", delta),)
     if _cancels(step, layer):
-        return (Equation(symbol, _weighted(step, f"{number(output)} − {factor(step.targets[unit])}"), delta),)
-    derivatives = np.empty_like(trace.a[-1])
+        return (
+            Equation(symbol, _weighted(step, f"{number(output)} − {factor(step.targets[place])}"), delta),
+        )
+    derivatives = np.empty_like(outputs)
     if layer < network.architecture.output:
         leading = gathered_error(network, trace, step.backprop.delta, neuron, step.most_terms)
     else:
         loss = step.before.loss
-        loss.derivative(trace.a[-1], step.targets[None], derivatives)
+        loss.derivative(outputs, step.targets[None], derivatives)
         derivatives *= step.class_weight or 1
-        expression = _weighted(step, derivative_expression(loss, float(output), float(step.targets[unit])))
-        leading = [Equation(f"∂E/∂{neuron.symbol}", expression, float(derivatives[0, unit]))]
+        expression = _weighted(step, derivative_expression(loss, float(output), float(step.targets[place])))
+        leading = [Equation(f"∂E/∂{renamed(network, neuron)}", expression, float(derivatives[0, place]))]
     activation, by_output = network.activation(layer), leading[-1].value
     if is_off(network, neuron):
         chained = f"{factor(by_output)}·{switched_off()}"
@@ -287,7 +317,7 @@ def _error(step: WorkedStep, neuron: Spot) -> Row:
         derivative = activation.derivative(trace.z[layer][:, unit])[0]
         chained = f"{factor(by_output)}·{factor(derivative)} [g′]"
     else:
-        mean = float(derivatives[0] @ trace.a[-1][0])
+        mean = float(derivatives[0] @ outputs[0])
         chained = f"{factor(output)}·({number(by_output)} − {factor(mean)} [Σ])"
     return *leading, Equation(symbol, chained, delta)
 
@@ -313,7 +343,7 @@ def chain_page(step: WorkedStep, index: int) -> Page:
         rule += rf"{link} = \delta_i \cdot {carried}"
         source = link_input(network, backprop.trace, spot)[0] if spot.source and not spot.is_bias else ""
         by_weight = Equation(
-            f"∂{renamed(spot.neuron, 'z')}/∂{symbol}", f"[{source}]" * bool(source), inputs[0]
+            f"∂{renamed(network, spot.neuron, 'z')}/∂{symbol}", f"[{source}]" * bool(source), inputs[0]
         )
         rows = [*((each,) for each in _error(step, spot.neuron)), (by_weight,)]
     notes.append(tr("Select any link to follow it instead."))

@@ -1,7 +1,7 @@
 """One neuron's sum, term by term, and the same for the error that flows back into it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,9 +13,8 @@ from nnplayground.engine.inference import Trace
 from nnplayground.engine.layers import PADDING
 from nnplayground.engine.network import Network
 from nnplayground.engine.working import MOST_TERMS, Working, factor, sum_of_products
-from nnplayground.explain.inside.selection import BIAS, Spot, superscript
+from nnplayground.explain.inside.selection import BIAS, Spot, subscripts, superscript
 from nnplayground.explain.maths.equation import Equation
-from nnplayground.state.checkpoint import subscript
 
 NO_PARAMETER = -1
 
@@ -36,6 +35,7 @@ class Terms:
     z: float
     names: dict[int, str]  # by term, where its input is not its source's activation
     workings: list[Working]  # one for each connection
+    entries: dict[int, tuple[str, int]]  # by term, where its weight is on no link: as `Spot.entry`
 
     def __len__(self) -> int:
         return len(self.units)
@@ -55,12 +55,16 @@ class Terms:
         return " + ".join([written(self.workings, most), *bias])
 
     def link(self, term: int) -> Spot | None:
+        if term in self.entries:
+            return replace(self.neuron, entry=self.entries[term])
         source = int(self.layers[term]), int(self.units[term])
         return None if source[1] == PADDING else Spot(self.neuron.layer, self.neuron.unit, source)
 
     def term_of(self, link: Spot | None) -> int | None:
-        if link is None or link.source is None or link.neuron != self.neuron:
+        if link is None or link.neuron != self.neuron:
             return None
+        if link.source is None:
+            return next((term for term, entry in self.entries.items() if entry == link.entry), None)
         found = np.flatnonzero((self.layers == link.source[0]) & (self.units == link.source[1]))
         return int(found[0]) if len(found) else None
 
@@ -73,6 +77,11 @@ class Terms:
         ranked = ranked[~np.isin(ranked, list(kept))]
         room = max(count - len(kept), 0)
         return sorted(kept.union(ranked[max(min(skip, len(ranked) - room), 0) :][:room].tolist()))
+
+    def strongest(self, sign: float) -> int | None:
+        """The term that pushes the sum furthest that way, among those that come from somewhere."""
+        found = [*np.flatnonzero(self.units >= 0).tolist(), *(self.entries if len(self.entries) > 1 else ())]
+        return max(found, key=lambda term: sign * self.products[term], default=None)
 
     def rest(self, shown: list[int]) -> float:
         """What all the other terms add up to."""
@@ -93,12 +102,12 @@ def steps_of(workings: Sequence[Working], layer: int) -> list[Equation]:
     """The intermediate results of that layer's workings."""
     lines = (line for each in workings for line in each.lines)
     return [
-        Equation(_symbol(each.letter, each.subscript, layer), each.expression, each.value) for each in lines
+        Equation(_symbol(each.letter, each.indices, layer), each.expression, each.value) for each in lines
     ]
 
 
-def _symbol(letter: str, index: int | None, layer: int) -> str:
-    return letter + ("" if index is None else subscript(index + 1)) + superscript(layer)
+def _symbol(letter: str, indices: tuple[int, ...], layer: int) -> str:
+    return letter + subscripts(indices) + superscript(layer)
 
 
 def link_input(network: Network, trace: Trace, link: Spot) -> tuple[str, float]:
@@ -107,7 +116,8 @@ def link_input(network: Network, trace: Trace, link: Spot) -> tuple[str, float]:
     (layer, unit), connection = link.source, network.architecture.connection(link.source[0], link.layer)
     assert connection is not None
     letter = connection.input_letter
-    symbol = _symbol(letter, unit, link.layer) if letter else Spot(layer, unit).symbol
+    plain = Spot(layer, unit).symbol_in(network.architecture)
+    symbol = _symbol(letter, connection.source_shape.indices(unit), link.layer) if letter else plain
     return symbol, float(connection.link_inputs(trace.a[layer][0])[unit])
 
 
@@ -115,6 +125,7 @@ def terms_of(network: Network, trace: Trace, neuron: Spot, most: int = MOST_TERM
     """The terms of a neuron past the inputs, for the trace's first row."""
     layer, unit = neuron.layer, neuron.unit or 0
     names: dict[int, str] = {}
+    entries: dict[int, tuple[str, int]] = {}
     workings = []
     groups: list[tuple[ArrayLike, ...]] = []
     if (bias := network.bias_index(layer, unit)) is not None:
@@ -123,16 +134,22 @@ def terms_of(network: Network, trace: Trace, neuron: Spot, most: int = MOST_TERM
         first = sum(np.size(group[0]) for group in groups)
         a, parameters = trace.a[connection.source][0], network.parameters_of(connection)
         workings.append(working := connection.explain_forward(unit, a, parameters, most))
-        units = connection.sources(unit) if working.by_link else np.full(len(working.inputs), PADDING)
-        indices = np.full(len(units), NO_PARAMETER)
-        if not working.by_link:
-            names |= dict.fromkeys(
-                range(first, first + len(units)), tr(network.architecture.kind_of(connection).title)
-            )
-        elif connection.weight_count:
-            indices = network.weight_indices(connection, unit)
-        if working.by_link and (letter := connection.input_letter):
-            names |= {term: _symbol(letter, each, layer) for term, each in enumerate(units.tolist(), first)}
+        units, indices = np.full(len(working.inputs), PADDING), np.full(len(working.inputs), NO_PARAMETER)
+        linked, letter = connection.fan_in * working.by_link, connection.input_letter
+        if linked:
+            units[:linked] = connection.sources(unit)
+        if linked and connection.weight_count:
+            indices[:linked] = network.weight_indices(connection, unit)
+        for term, each in enumerate(units[:linked].tolist() if letter else (), first):
+            names[term] = _symbol(letter, connection.source_shape.indices(each), layer)
+        title = tr(network.architecture.kind_of(connection).title)
+        for at, term in enumerate(range(first + linked, first + len(units))):
+            names[term] = _symbol(letter, (at,), layer) if letter else title
+        name, places = working.entries
+        if places:
+            own = {first + linked + at: (name, place) for at, place in enumerate(places)}
+            indices[linked:] = np.add(places, Spot(layer, entry=(name, 0)).parameter(network) or 0)
+            entries |= own
         groups.append(
             (np.full(len(units), connection.source), units, indices, working.inputs, working.weights)
         )
@@ -147,6 +164,7 @@ def terms_of(network: Network, trace: Trace, neuron: Spot, most: int = MOST_TERM
         float(trace.z[layer][0, unit]),
         names,
         workings,
+        entries,
     )
 
 
@@ -165,7 +183,7 @@ def gathered_error(
         workings.append(each.explain_backward(neuron.unit or 0, a, parameters, delta[each.target][0], most))
         steps += steps_of(workings[-1:], each.target)
     total = sum(float(each.weights.astype(np.float64) @ each.inputs) for each in workings)
-    return [*steps, Equation(f"∂E/∂{neuron.symbol}", written(workings, most), total)]
+    return [*steps, Equation(f"∂E/∂{neuron.symbol_in(network.architecture)}", written(workings, most), total)]
 
 
 def uses_of(network: Network, trace: Trace, delta: list[Array], index: int) -> tuple[Array, Array]:

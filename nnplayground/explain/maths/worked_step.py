@@ -4,17 +4,19 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import assert_never
+from typing import assert_never, cast
 
 import numpy as np
 
 from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats
+from nnplayground.data.specs import TextWindow
 from nnplayground.data.typed import can_be_typed
 from nnplayground.engine.arrays import Array
 from nnplayground.engine.inference import Backprop, Trace, backpropagate, trace
 from nnplayground.engine.learning_rate import RateState
+from nnplayground.engine.losses import UNSCORED
 from nnplayground.engine.optimizers import (
     ADAM_MEMORY,
     EPSILON,
@@ -40,13 +42,20 @@ WEIGHT_DIGITS = 7  # all that a float32 holds, since an update may be tiny besid
 class WorkedStep:
     before: Checkpoint
     row: Floats  # in the user's units
-    answers: Floats  # (targets,): the class's index, or the values in the user's units
-    targets: Array  # (outputs,), as the network should give them
+    answers: Floats  # (targets,): the class's index, the values in the user's units, or letters' numbers
+    targets: Array  # the `scored` outputs, as the network should give them
     backprop: Backprop
     rate: float
     after: Checkpoint | None  # None if the step makes the weights run away
     trace_after: Trace | None
     most_terms: int = MOST_TERMS  # that a sum writes out
+
+    @property
+    def scored(self) -> slice:
+        """The outputs that the loss looks at: for text, those after one letter."""
+        text = self.before.schema.input.text
+        first = int(self.answers.argmax()) * len(self.targets) if text else 0
+        return slice(first, first + len(self.targets))
 
     @property
     def class_weight(self) -> float | None:
@@ -80,11 +89,23 @@ class WorkedStep:
         return int(span.start + steepness.argmax())
 
 
+def _one_letter(text: TextWindow, row: Floats, answer: Floats | float) -> Floats:
+    """Targets that score one letter: the last of a stored row's, or the given one after the row's last."""
+    given, targets = np.ravel(answer), np.full(text.predictions, UNSCORED, np.int16)
+    if len(given) == len(targets):
+        last = np.flatnonzero(given != UNSCORED)[-1]
+        targets[last] = given[last]
+    else:
+        targets[text.position(row)] = given[0]
+    return cast(Floats, targets)
+
+
 def work_step(now: Checkpoint, row: Floats, answer: Floats | float) -> Job[WorkedStep]:
     """One real training step on this one sample, without dropout or jitter."""
     network, settings = now.network, now.settings
     inputs = now.encoder.encode(row[None])
-    answers = np.reshape(answer, len(now.encoder.schema.targets))
+    text = now.schema.input.text
+    answers = _one_letter(text, row, answer) if text else np.reshape(answer, len(now.encoder.schema.targets))
     targets = now.encoder.encode_targets(answers[None], network.output_count)
     if now.data is not None and can_be_typed(now.data.dataset) and network.architecture.size <= MOST_EXACT:
         # An exercise is printed to six digits, the last of which float32 would sometimes tip over.
@@ -94,6 +115,7 @@ def work_step(now: Checkpoint, row: Floats, answer: Floats | float) -> Job[Worke
         )
     else:
         backprop = backpropagate(network, inputs, targets, now.loss)
+    wanted = (np.arange(len(text.alphabet)) == answers.max()).astype(np.float32) if text else targets[0]
     yield 0.3
     # A trainer of one row cannot tell where the schedule stands, so it is given the present rate.
     rate = max(now.rate, SMALLEST_RATE)
@@ -103,17 +125,17 @@ def work_step(now: Checkpoint, row: Floats, answer: Floats | float) -> Job[Worke
     try:
         trainer.advance(1)
     except DivergedError:
-        return WorkedStep(now, row, answers, targets[0], backprop, rate, None, None)
+        return WorkedStep(now, row, answers, wanted, backprop, rate, None, None)
     yield 0.7
     # The step lies outside the epoch's order, unless its row is all there is.
-    only_row = now.data is not None and np.array_equal(now.data.sample(2), inputs)
+    only_row = now.data is not None and not text and np.array_equal(now.data.sample(2), inputs)
     epoch, position = now.progress.epoch + only_row, now.progress.position
     progress = replace(trainer.progress(), epoch=epoch, position=position, rate=now.progress.rate)
     stepped = replace(
         now, network=trainer.network(), progress=progress, epochs=now.epochs + only_row, best=None
     )
     after = stepped.marked("worked-step")
-    return WorkedStep(now, row, answers, targets[0], backprop, rate, after, trace(after.network, inputs))
+    return WorkedStep(now, row, answers, wanted, backprop, rate, after, trace(after.network, inputs))
 
 
 # Each takes the gradient, the running sums and the update's number, and gives the equations that lead

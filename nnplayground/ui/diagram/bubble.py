@@ -45,7 +45,8 @@ def values_at(scene: DiagramScene, spot: Spot) -> str:
         z, a = (
             show(signals[spot.layer].item(spot.unit or 0), 4) for signals in (scene.trace.z, scene.trace.a)
         )
-        lines.append(f"z = {z}    {spot.symbol} = {a}" if spot.layer else f"{spot.symbol} = {a}")
+        symbol = spot.symbol_in(network.architecture)
+        lines.append(f"z = {z}    {symbol} = {a}" if spot.layer else f"{symbol} = {a}")
     return "\n".join(lines)
 
 

@@ -137,7 +137,9 @@ class FormulaPanel(Panel):
             self.cost.setText(tr("The cost has a value once training rows have been measured."))
             return
         count = len(now.data.rows["train"])
-        if count <= TRAINING_SAMPLE:
+        if now.schema.input.text:
+            text = tr("{equation}   over the predicted letters of {used:,} training rows")
+        elif count <= TRAINING_SAMPLE:
             text = tr("{equation}   over N = {used:,} samples")
         else:
             text = tr("{equation}   over N = {used:,} of the {count:,} samples")

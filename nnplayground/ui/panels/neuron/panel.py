@@ -14,12 +14,13 @@ from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.engine.inference import Trace, trace
 from nnplayground.engine.network import Network
-from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.inside.selection import Spot, subscripts
 from nnplayground.explain.maths.arithmetic import (
     activation_equation,
     answer_equation,
     input_equation,
     renamed,
+    softmax_group,
 )
 from nnplayground.explain.maths.equation import Equation
 from nnplayground.explain.maths.formulas import scales_inputs
@@ -27,7 +28,7 @@ from nnplayground.explain.maths.neuron_sum import neuron_sum
 from nnplayground.explain.maths.patch import window_of
 from nnplayground.explain.maths.stages import pixel_scale
 from nnplayground.explain.maths.terms import is_off, terms_of
-from nnplayground.state.checkpoint import Checkpoint, subscript
+from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.panels.neuron.grids import PatchPicture
 from nnplayground.ui.panels.neuron.picture import Result
 from nnplayground.ui.panels.neuron.player import KernelPlayer
@@ -188,15 +189,18 @@ def _result(network: Network, signals: Trace, neuron: Spot) -> Result:
     if activation.elementwise:
         heights = activation(along)
     else:
-        heights = np.exp(along - np.logaddexp(along, np.logaddexp.reduce(np.delete(layer_z, unit))))
+        group = softmax_group(network, neuron)
+        others = np.delete(layer_z[group], unit - group.start)
+        heights = np.exp(along - np.logaddexp(along, np.logaddexp.reduce(others)))
     points = np.nan_to_num(
         np.column_stack([(along / reach + 1) / 2, (heights - heights.min()) / (np.ptp(heights) or 1)])
     )
     is_output = neuron.layer == network.architecture.output
-    name = f"ŷ{subscript(unit + 1)}" if is_output else neuron.symbol
+    indices = network.architecture.shapes[neuron.layer].indices(unit)
+    name = f"ŷ{subscripts(indices)}" if is_output else renamed(network, neuron)
     return Result(
         network.architecture.incoming[neuron.layer][0].function,
-        renamed(neuron, "z"),
+        renamed(network, neuron, "z"),
         tr(activation.title),
         points[:-1],
         tuple(points[-1]),

@@ -178,7 +178,7 @@ def _lines(now: Checkpoint, terms: Terms, shown: list[int], numbers: NeuronSum) 
             name = tr("x₀ (bias)")
         else:
             source = Spot(*link.source)
-            name = source.symbol
+            name = source.symbol_in(now.network.architecture)
             if not source.layer and not now.network.architecture.reads_images:
                 given = now.input_names[link.source[1]]
                 name += "" if given == name else f" {given}"
