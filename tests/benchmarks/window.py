@@ -192,6 +192,7 @@ def text():
             document.edit("Prose", partial(recipes.switched_to, dataset=prose))  # lines are written slowly
             document.set_pace(math.inf)
             choose_motion(True)
+            window.activateWindow()
             for training in (False, True):
                 document.train(False)
                 document.reset()
@@ -200,21 +201,23 @@ def text():
                     document.train_for(10**6)
                 panel.line.setFocus()
                 keys = cycle([*"newton ", *[Qt.Key.Key_Backspace] * 7])
-                rates.append(inputs_a_second(document, lambda: QTest.keyClick(panel.line, next(keys))))  # noqa: B023
+                rates.append(
+                    inputs_a_second(document, lambda: QTest.keyClick(window.windowHandle(), next(keys)))
+                )  # noqa: B023
                 panel.write.trigger()
                 rates.append(inputs_a_second(document, lambda: None))
             line(titled(name), *rates)
 
 
 def inputs_a_second(document, act):
-    """How often the input changes while `act` is repeated. Each change is painted before the next."""
-    began = time.perf_counter()
+    """How often the input changes while `act` is repeated, and the GUI thread's time for each change."""
+    began, used = time.perf_counter(), time.thread_time()
     count, last = 0, document.view.probe
     while (took := time.perf_counter() - began) < 1.5:
         act()
         wait(0.001)
         count, last = count + (document.view.probe is not last), document.view.probe
-    return f"{count / took:.0f}"
+    return f"{count / took:.0f} ({1000 * (time.thread_time() - used) / max(count, 1):.1f} ms)"
 
 
 class Pulse:

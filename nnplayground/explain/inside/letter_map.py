@@ -7,7 +7,8 @@ from nnplayground.data.dataset import Floats
 from nnplayground.engine.network import Network
 
 LetterClass = Literal["vowel", "consonant", "digit", "other"]
-VOWELS = "aeiouyæøœıаеиоуыэюяієαεηιουω"  # without their accents
+VOWELS = "aeiouæøœıаеиоуыэюяієαεηιουω"  # without their accents
+NEITHER = "yъь"  # y can be either, and the two signs have no sound
 
 
 def letter_class(letter: str) -> LetterClass:
@@ -15,7 +16,7 @@ def letter_class(letter: str) -> LetterClass:
     if letter.isdigit():
         return "digit"
     is_known = unicodedata.name(letter, "").startswith(("LATIN", "CYRILLIC", "GREEK"))
-    if not (letter.isalpha() and is_known) or letter in "ъьЪЬ":
+    if not (letter.isalpha() and is_known) or letter.lower() in NEITHER:
         return "other"
     base = unicodedata.normalize("NFD", letter.lower())[0]
     return "vowel" if base in VOWELS and letter not in "йЙ" else "consonant"

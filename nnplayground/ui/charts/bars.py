@@ -74,7 +74,7 @@ class Bars(Picture):
 
     def track_in(self, place: QRectF) -> QRectF:
         """The part of a class's place that a full bar would fill."""
-        beside = all(len(name) <= 1 for name in self.names)
+        beside = max(map(len, self.names)) <= 1
         return place.adjusted(theme.px(11 * self.zoom + 4) * beside, 2, 0, -2)
 
     def tip_at(self, at: QPointF) -> str:

@@ -16,7 +16,13 @@ MOST_PAINTING = 0.9  # of the time; on a slow computer frames grow rarer, so tha
 RETRY_MILLISECONDS = 4
 PAINTED = QEvent.Type(QEvent.registerEventType())
 REPAINT, SHOW = QEvent.Type.UpdateRequest, QEvent.Type.Show
-URGENT = {REPAINT, QEvent.Type.MouseMove, QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease}
+URGENT = {
+    REPAINT,
+    QEvent.Type.KeyPress,
+    QEvent.Type.MouseMove,
+    QEvent.Type.MouseButtonPress,
+    QEvent.Type.MouseButtonRelease,
+}
 AFTER_PAINTING = -100  # below the priority of Qt's paint requests
 COLLECT_MILLISECONDS = 1000
 

@@ -28,12 +28,14 @@ class TextLine(QLineEdit):
         )
         set_name_and_tooltip(self, tr("Text to continue"), tip)
         self.setAcceptDrops(False)  # what is dropped is data, and goes to the window
-        self._is_quiet = False
+        self._is_quiet, self._last = False, ("", "")
         for signal in self.textChanged, self.cursorPositionChanged:
             signal.connect(self._announce)
 
     def _announce(self) -> None:
-        if not self._is_quiet:
+        """Emits `moved` once for a key, which changes both the text and the cursor."""
+        before, self._last = self._last, self.halves()
+        if self._last != before and not self._is_quiet:
             self.moved.emit()
 
     def halves(self) -> tuple[str, str]:

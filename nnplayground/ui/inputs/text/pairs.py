@@ -228,12 +228,14 @@ class PairsPanel(Panel):
 
     def _mark(self) -> None:
         """Marks the last letter typed, with the one that was picked after it or else the likeliest."""
-        tables, probe, self.chart.pair = self.chart.tables, self.document.view.probe, None
+        tables, probe, pair = self.chart.tables, self.document.view.probe, None
         if tables is not None and probe is not None:
             letter = int(probe.row[0])
             likeliest = letter, int(tables.learned[letter].argmax())
-            self.chart.pair = self._picked if self._picked and self._picked[0] == letter else likeliest
-        self.chart.update()
+            pair = self._picked if self._picked and self._picked[0] == letter else likeliest
+        if pair != self.chart.pair:
+            self.chart.pair = pair
+            self.chart.update()
 
     def _pick(self, letter: int, following: int) -> None:
         view, tables = self.document.view, self.chart.tables

@@ -269,6 +269,7 @@ class TextPanel(Panel):
     def _draw_next(self) -> None:
         """Shows the chances after what is written, and draws the next letter from those very bars."""
         assert self._writing is not None
+        self.document.hold_worker()
         self.written.present([self._writing])
         self.written.show_end()
         self._drawn = None
