@@ -93,8 +93,8 @@ class Animator:
             if scene.emphasis is not emphasis:
                 moves = scene.trace is not None and scene.emphasis.stage != "loss"
                 self._play(StageSweep(scene) if moves else None)
-        elif view.chosen is not chosen:
-            self._play(None if scene.trace is None else SignalSweep(scene, scene.trace))
+        elif view.chosen is not chosen:  # while the beads flow, a sweep for each key would halve the frames
+            self._play(None if scene.trace is None or self.flowing else SignalSweep(scene, scene.trace))
         elif isinstance(self.sweep, StepSweep) and (
             document.is_racing or changes & Change.SELECTION or self._is_pointing
         ):

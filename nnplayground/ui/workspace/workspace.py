@@ -99,8 +99,9 @@ class Workspace(QWidget):
         if self._in_lesson:  # a map needs height, while a tall worked step would give the answers away
             return "map" if self.shows("map") and not self.shows("activation") else ""
         example = EXAMPLES.get(self._document.title)
-        name = example.attraction if example else "diagram" if self.shows("text") else ""
-        return name if name not in self._slots or self.shows(name) else ""
+        usual = "pairs" if self.shows("pairs") else "diagram" if self.shows("text") else ""
+        name = example.attraction if example else usual
+        return name if name not in self._slots or self.shows(name) else usual
 
     @property
     def shows_activation(self) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -15,9 +16,13 @@ from nnplayground.base.jobs import finish
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.text.corpus import corpus_of
 from nnplayground.data.text.datasets import text_dataset
+from nnplayground.document.edit_report import report
+from nnplayground.editing import edits
 from nnplayground.explain.inside.letter_map import letter_class
 from nnplayground.explain.inside.writing_samples import Originals
+from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.project.data_options import with_data_options
+from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.writing import next_chances, write_job
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.style.motion import choose_motion
@@ -106,6 +111,7 @@ def test_an_unknown_letter_is_named_and_the_line_outlives_edits_and_undo(typing,
     assert panel.answer.letter.text() and panel.note.text() == "It sees the last 3 letters."
 
     document = window.document
+    panel.write.trigger()  # an edit in mid-word ends the writing
     document.edit("Window", lambda now: with_data_options(now, window=4))
     assert document.checkpoint.schema.input.text_of(document.view.probe.row) == "shfo"
     keys(window, Key.Key_Z, held=CTRL)
@@ -185,6 +191,18 @@ def test_pasted_names_are_learned_and_copies_are_marked(typing, qtbot):
     assert panel.answer.bars.names[panel.answer.bars.truth] == samples[0].text[0]
     QTest.keyClick(panel.temperature, Key.Key_Home)
     assert [write(qtbot, window, panel)] == finish(write_job(document.checkpoint, [""], 0))
+
+
+@pytest.mark.parametrize("name", ["bigram", "sums"])
+def test_the_landscapes_gradient_and_an_edits_report_know_letters(name):
+    now = edits.reset(EXAMPLES[name].open().current)
+    ground = Slice.along(now.network, (1, len(now.network.parameters) - 1), Sample.of(now))
+    place, step = ground.place_of(now.network), 0.02
+    heights = finish(ground.heights(place + step * np.vstack([np.eye(2), -np.eye(2)])))
+    slopes = (heights[:2] - heights[2:]) / (2 * step)
+    assert ground.loss_and_gradient(place)[1] == pytest.approx(slopes, rel=0.05, abs=2e-5)
+    found = finish(report("Reset", replace(EXAMPLES[name].open().current, data=now.data), now))
+    assert found.costly and found.text.startswith("Test perplexity") and "%" not in found.text
 
 
 def test_copied_stretches_of_prose_are_found():

@@ -29,10 +29,11 @@ from tests.ui.random_user.lessons import Lessons
 from tests.ui.random_user.models import Models
 from tests.ui.random_user.panels import Panels
 from tests.ui.random_user.photos import Photos
+from tests.ui.random_user.text import Text
 from tests.ui.random_user.work import Work
 
 
-class RandomUser(Diagram, Controls, Data, Panels, Models, Photos, Work, Lessons):
+class RandomUser(Diagram, Controls, Data, Panels, Models, Photos, Text, Work, Lessons):
     def __init__(self, seed, folder):
         self.random, self.file = random.Random(seed), folder / "random.nnp"
         self.log, self.belongings, self._numbers, self._next = [], Belongings(), count(), []

@@ -225,6 +225,7 @@ class PairsPanel(Panel):
             tr("The two tables have {share} in common.").format(share=percent(tables.agreement))
         )
         self._mark()
+        self.chart.update()
 
     def _mark(self) -> None:
         """Marks the last letter typed, with the one that was picked after it or else the likeliest."""

@@ -128,7 +128,7 @@ class TextPanel(Panel):
         if (spec := now.schema.input.text) is None:
             return
         if changes & (Change.DATA | Change.OPENED):
-            self._stop_writing()
+            self._stop_writing() if changes & Change.OPENED else self._break_off_writing()
             self._sampling.cancel()
             self._originals = None if now.data is None else Originals(now.data)
             self.written.present([])
@@ -152,7 +152,7 @@ class TextPanel(Panel):
             self._sampling.ask(urgent=changes not in LIVE)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._stop_writing()
+        self._break_off_writing()
         self.drop_jobs()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -293,6 +293,12 @@ class TextPanel(Panel):
     def _finish_writing(self) -> None:
         self._judging.restart()
         self._read_line()
+
+    def _break_off_writing(self) -> None:
+        """Stops in mid-word, and makes the typed line the input again."""
+        if self._writing is not None and self.document.checkpoint.schema.input.text:
+            self._read_line()
+        self._stop_writing()
 
     def _stop_writing(self) -> None:
         if self._writing is not None:
