@@ -26,7 +26,8 @@ def suitable_pace(now: Checkpoint) -> Pace:
     steps = now.settings.epochs * math.ceil(rows / now.settings.batch_rows(rows)) if rows else 1000
     text = now.schema.input.text
     is_brief = text is not None and not text.every_position  # a row for each letter, learned in a second
+    seconds = 2 * WATCHING_SECONDS if is_brief else WATCHING_SECONDS  # most happens in its first tenth
     return Pace(
-        min(max(steps / WATCHING_SECONDS, 1), FASTEST_WATCHED),
+        min(max(steps / seconds, 1), FASTEST_WATCHED),
         (rows >= SLOW_EPOCH_ROWS and not is_brief) or now.schema.drawings,
     )

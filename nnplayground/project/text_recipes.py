@@ -27,7 +27,7 @@ def bigram(dataset: Dataset) -> Checkpoint:
     data = _prepared(dataset, window=1, every_position=False)
     output = replace(output_layer(data.schema), biases=False)
     plan = Architecture.of([input_layer(data), layers.one_hot(output.size), output])
-    return edits.fresh(plan, _settings(0.05, 256, min(1_000_000 / data.letter_count("train"), 200)), data)
+    return edits.fresh(plan, _settings(0.015, 256, min(1_000_000 / data.letter_count("train"), 200)), data)
 
 
 def next_letter(dataset: Dataset, hidden: Sequence[int] = (20,)) -> Checkpoint:
