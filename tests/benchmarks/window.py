@@ -201,9 +201,8 @@ def text():
                     document.train_for(10**6)
                 panel.line.setFocus()
                 keys = cycle([*"newton ", *[Qt.Key.Key_Backspace] * 7])
-                rates.append(
-                    inputs_a_second(document, lambda: QTest.keyClick(window.windowHandle(), next(keys)))
-                )  # noqa: B023
+                presses = map(partial(QTest.keyClick, window.windowHandle()), keys)
+                rates.append(inputs_a_second(document, partial(next, presses)))
                 panel.write.trigger()
                 rates.append(inputs_a_second(document, lambda: None))
             line(titled(name), *rates)
