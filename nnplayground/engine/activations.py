@@ -307,9 +307,9 @@ ACTIVATIONS = {
             derivative_steps=_logistic_derivative,  # ∂aᵢ/∂zᵢ only; training uses softmax_backward
             formula=r"\frac{e^{z_i}}{\sum_k e^{z_k}}",
             in_text=("g(z) = eᶻ / Σₖ exp zₖ", "g′ = g·(1 − g)"),
-            numpy_source="np.exp(z - np.logaddexp.reduce(z, axis=1, keepdims=True))",
-            torch_source="torch.softmax(z, dim=1)",
-            onnx=lambda op, z: op("Softmax", z, axis=1),
+            numpy_source="np.exp(z - np.logaddexp.reduce(z, axis=-1, keepdims=True))",
+            torch_source="torch.softmax(z, dim=-1)",
+            onnx=lambda op, z: op("Softmax", z, axis=-1),
             bounds=(0, 1),
             elementwise=False,
         ),

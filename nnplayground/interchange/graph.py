@@ -2,19 +2,21 @@
 
 The engine numbers a layer's units position by position. ONNX and PyTorch go map by map, as
 (rows, maps, height, width), so every array is put into that order here, once for all formats.
+A sequence stays (rows, positions, channels), as transformers have it everywhere.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from nnplayground.base.errors import PlaygroundError
-from nnplayground.base.i18n import in_english, tr
+from nnplayground.base.i18n import in_english
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.activations import Activation
 from nnplayground.engine.architecture import Architecture, ParameterBlock
-from nnplayground.engine.layers import Connection, Layer, Shape, SkipKind, WeightedSum
+from nnplayground.engine.layers import LETTER_KINDS, Connection, Layer, Shape, SkipKind, WeightedSum
+from nnplayground.engine.layers.along_sequence import SequenceConvolution
+from nnplayground.engine.layers.attention import Attention
 from nnplayground.engine.network import Network
 from nnplayground.state.checkpoint import Checkpoint
 
@@ -24,7 +26,8 @@ class Weights:
     """One connection's weights, in the exporters' layout.
 
     Fully connected: (units, source units). Convolution: (maps, source maps, kernel, kernel). Locally
-    connected: (maps, height, width, source maps, kernel, kernel).
+    connected: (maps, height, width, source maps, kernel, kernel). Convolution along a sequence: (channels,
+    source channels, kernel).
     """
 
     source: int
@@ -40,7 +43,7 @@ class GraphLayer:
     name: str  # for comments in code, so never translated
     settings: Layer
     activation: Activation
-    shape: tuple[int, ...]  # of one row: (units,) or (maps, height, width)
+    shape: tuple[int, ...]  # of one row: (units,), (positions, channels) or (maps, height, width)
     links: dict[int, Weights]  # by source, for the connections that are weighted sums
     skips: tuple[tuple[int, SkipKind], ...]  # each one's source and kind
     parameters: dict[str, Floats]  # by name; a column with a value for each map broadcasts as biases do
@@ -56,7 +59,11 @@ class GraphLayer:
 
     @property
     def has_maps(self) -> bool:
-        return len(self.shape) > 1
+        return len(self.shape) == 3
+
+    @property
+    def is_flat(self) -> bool:
+        return len(self.shape) == 1
 
     @property
     def pixel_shape(self) -> tuple[int, ...]:
@@ -98,22 +105,15 @@ def end_names(now: Checkpoint) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return now.schema.column_names, now.schema.classes or now.output_names
 
 
-def cannot_export(layer: Layer) -> PlaygroundError:
-    text = tr("This kind of layer ({kind}) cannot be exported in this format.")
-    return PlaygroundError(text.format(kind=tr(layer.spec.title)))
-
-
 def graph_layers(network: Network) -> list[GraphLayer]:
-    if network.architecture.letters:
-        raise cannot_export(network.layers[1])
     with in_english():
         return [_graph_layer(network, index) for index in range(len(network.layers))]
 
 
 def _graph_layer(network: Network, index: int) -> GraphLayer:
     architecture, layer = network.architecture, network.layers[index]
-    height, width, channels = shape = architecture.shapes[index]
-    has_maps, incoming = _has_maps(architecture, index), architecture.incoming[index]
+    shape, layout = architecture.shapes[index], _layout(architecture, index)
+    incoming = architecture.incoming[index]
     own = [block for block in architecture.blocks_of(index) if block.connection in incoming[:1]]
     on = ~np.isin(architecture.channel_ids(index), layer.off)
     return GraphLayer(
@@ -121,25 +121,37 @@ def _graph_layer(network: Network, index: int) -> GraphLayer:
         architecture.layer_name(index),
         layer,
         network.activation(index),
-        (channels, height, width) if has_maps else (channels,),
+        layout,
         {each.source: _weights(network, each) for each in incoming if isinstance(each, WeightedSum)},
         tuple(
             sorted(
                 (architecture.index_of(s.source), s.kind) for s in architecture.skips if s.target == layer.id
             )
         ),
-        {block.parameter.name: _laid_out(network.values(block), block, has_maps) for block in own},
+        {block.parameter.name: _laid_out(network.values(block), block, architecture) for block in own},
         {
-            block.parameter.name: _laid_out((~network.cut[block.span]).astype(np.float32), block, has_maps)
+            block.parameter.name: _laid_out(
+                (~network.cut[block.span]).astype(np.float32), block, architecture
+            )
             for block in own
             if network.cut is not None and network.cut[block.span].any()
         },
-        _by_map(network.biases(index), shape, has_maps) if layer.biases else None,
-        None if on.all() else _by_map(on.astype(np.float32), shape, has_maps),
+        _by_map(network.biases(index), shape, layout) if layer.biases else None,
+        None if on.all() else _by_map(on.astype(np.float32), shape, layout),
         network.tie_margin(index) * (-1 if layer.on_at_zero else 1)
         if network.activation(index).jumps
         else 0.0,
     )
+
+
+def _layout(architecture: Architecture, index: int) -> tuple[int, ...]:
+    """The shape of one row of the layer's signal."""
+    height, width, channels = shape = architecture.shapes[index]
+    if not architecture.letters:
+        return (channels, height, width) if _has_maps(architecture, index) else (channels,)
+    # It stays a sequence, if only of one position, as long as a layer for sequences is still to come.
+    to_come = any(layer.spec in LETTER_KINDS for layer in architecture.layers[index:])
+    return (width, channels) if index and (to_come or _has_maps(architecture, index)) else (shape.units,)
 
 
 def _has_maps(architecture: Architecture, index: int) -> bool:
@@ -149,20 +161,22 @@ def _has_maps(architecture: Architecture, index: int) -> bool:
     return bool(index and architecture.incoming[index][0].window) and _has_maps(architecture, index - 1)
 
 
-def _by_map(values: Floats, shape: Shape, has_maps: bool) -> Floats:
+def _by_map(values: Floats, shape: Shape, layout: tuple[int, ...]) -> Floats:
     """One value per map, or one per unit, shaped to broadcast over the layer's signal."""
-    if not has_maps:
-        return values
+    if len(layout) < 3:
+        return values if len(values) == shape.channels else values.reshape(layout)
     return values.reshape((1, 1, -1) if len(values) == shape.channels else shape).transpose(2, 0, 1)
 
 
-def _laid_out(values: Floats, block: ParameterBlock, has_maps: bool) -> Floats:
+def _laid_out(values: Floats, block: ParameterBlock, architecture: Architecture) -> Floats:
     """A named parameter in the exporters' layout: an axis with a place for each unit goes map by map."""
     assert block.connection is not None
     shapes = {"source": block.connection.source_shape, "target": block.connection.target_shape}
     axes, values = block.parameter.axes, values.reshape(block.parameter.shape)
-    if axes == ("target", None) and values.shape[1] == 1:
-        return _by_map(values[:, 0], shapes["target"], has_maps)
+    if axes == ("target", None) and values.shape[1] == 1 and not isinstance(block.connection, Attention):
+        return _by_map(values[:, 0], shapes["target"], _layout(architecture, block.layer))
+    if architecture.letters:
+        return values
     for axis, owner in enumerate(axes):
         if owner is not None:
             by_position = np.arange(values.shape[axis]).reshape(-1, shapes[owner].channels)
@@ -173,11 +187,16 @@ def _laid_out(values: Floats, block: ParameterBlock, has_maps: bool) -> Floats:
 def _weights(network: Network, connection: Connection) -> Weights:
     height, width, maps = connection.target_shape
     shape: tuple[int, ...] = connection.weight_shape
-    if window := connection.window:
+    source_maps, along_sequence = connection.source_shape.channels, bool(network.architecture.letters)
+    if isinstance(connection, SequenceConvolution):
+        shape = maps, source_maps, connection.kernel
+    elif (window := connection.window) and not along_sequence:
         positions = () if connection.shared_kernel else (height, width)
-        shape = maps, *positions, connection.source_shape.channels, window.kernel, window.kernel
+        shape = maps, *positions, source_maps, window.kernel, window.kernel
 
     def reordered(values: Floats) -> Floats:
+        if along_sequence and len(shape) == 2:
+            return values.reshape(shape)
         return values.reshape(connection.weight_grid).transpose(1, 0, 3, 2).reshape(shape)
 
     cut = None if network.cut is None else network.cut[network.architecture.weight_spans[connection]]

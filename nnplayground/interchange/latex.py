@@ -4,6 +4,7 @@ import string
 from collections.abc import Iterable
 
 from nnplayground.base.i18n import in_english
+from nnplayground.data.specs import Letters
 from nnplayground.explain.maths import formulas
 from nnplayground.explain.maths.counting import count_lines
 from nnplayground.explain.maths.formulas import Formula, number_latex
@@ -87,12 +88,28 @@ def _table(columns: str, heads: Iterable[str], rows: Iterable[Iterable[str]]) ->
     )
 
 
+def _alphabet(letters: Letters) -> list[str]:
+    text = "The input is {window} letters, each given by its number. Number 0 ends a line, and fills up."
+    pairs = (
+        rf"\mbox{{{number}: \texttt{{{plain_text(name)}}}}}" for number, name in enumerate(letters.names)
+    )
+    return [
+        _sentence(text, window=str(letters.window)),
+        r"{\raggedright " + r"\qquad ".join(pairs) + r"\par}",
+    ]
+
+
 def _ends(now: Checkpoint) -> list[str]:
+    if text := now.schema.input.text:
+        where = "At each position, the output has" if text.every_position else "The output has"
+        return [*_alphabet(text), plain_text(f"{where} the chance of each of these letters to come next.")]
     outputs = [
         (rf"$\hat{{y}}_{{{unit}}}$", plain_text(name)) for unit, name in enumerate(now.output_names, 1)
     ]
     meaning = plain_text("Meaning")
     found = [_table("lp{12cm}", (plain_text("Output"), meaning), outputs)]
+    if letters := now.schema.input.letters:
+        return [*_alphabet(letters), *found]
     if (image := now.network.architecture.shapes[0]).is_map:
         text = "The input is a picture of {size} pixels, from {paper} for paper to {ink} for ink."
         if not now.schema.input.can_be_drawn:

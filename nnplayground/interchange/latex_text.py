@@ -80,12 +80,12 @@ MATHS = _pairs(
     "ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega ∆Delta ∑Sigma ∏Pi "
     "∇nabla ∂partial √surd ∞infty ∫smallint ≤le ≥ge ≠ne ≈approx ≡equiv ∼sim ∝propto ∈in ∅emptyset ∓mp "
     "⋅cdot ∘circ ⊙odot ⊕oplus ∧wedge ∨vee ∩cap ∪cup ‖Vert ℓell →to ←leftarrow ↑uparrow ↓downarrow "
-    "↔leftrightarrow ⇒Rightarrow ✓checkmark ✕times ★bigstar"
+    "↔leftrightarrow ⇒Rightarrow ✓checkmark ✕times ★bigstar ⏎hookleftarrow ⇥rightarrowtail ◌circ"
 )
 SIGNS = _pairs(
     "€texteuro …dots •textbullet ‰textperthousand №textnumero ™texttrademark †dag ‘textquoteleft "
     "’textquoteright ‚quotesinglbase “textquotedblleft ”textquotedblright „quotedblbase ‹guilsinglleft "
-    "›guilsinglright ⁄textfractionsolidus ẞSS"
+    "›guilsinglright ⁄textfractionsolidus ẞSS ␣textvisiblespace"
 )
 LOOK_ALIKES = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο‐‑", "ABEZHIKMNOPTXo--", strict=True))
 # Each letter's place in the AMS's Cyrillic fonts.

@@ -10,16 +10,10 @@ from numpy.typing import ArrayLike
 from onnx import helper, numpy_helper
 
 from nnplayground.data.encoding import Encoder
+from nnplayground.engine.layers.attention import PROJECTIONS
 from nnplayground.engine.layers.normalisation import EPSILON
 from nnplayground.interchange.description import KEY, describe
-from nnplayground.interchange.graph import (
-    GraphLayer,
-    Weights,
-    cannot_export,
-    end_names,
-    graph_layers,
-    input_scaling,
-)
+from nnplayground.interchange.graph import GraphLayer, Weights, end_names, graph_layers, input_scaling
 from nnplayground.state.checkpoint import Project
 
 # The first pair that has Gelu. Left to itself, onnx writes its newest, which runtimes may not read yet.
@@ -40,9 +34,11 @@ def onnx_model(project: Project) -> onnx.ModelProto:
     answer = "probabilities" if schema.classes else "values"
     graph.nodes.append(helper.make_node("Identity", [_decoded(graph, encoder)], [answer]))
     inputs, columns = end_names(now)
+    text = schema.input.text
+    positions = [text.window] if text and text.every_position else []
     ends = (
-        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["rows", len(names)])]
-        for name, names in (("inputs", inputs), (answer, columns))
+        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["rows", *shape])]
+        for name, shape in (("inputs", [len(inputs)]), (answer, [*positions, len(columns)]))
     )
     model = helper.make_model(
         helper.make_graph(graph.nodes, "network", next(ends), next(ends), graph.constants),
@@ -50,14 +46,18 @@ def onnx_model(project: Project) -> onnx.ModelProto:
         ir_version=IR_VERSION,
         opset_imports=[helper.make_opsetid("", OPSET)],
     )
-    names = {
+    names: dict[str, object] = {
         "title": project.title,
         "inputs": inputs,
         "outputs": columns,
         "target": columns[0] if schema.input.series else schema.target,
     }
-    pixels = {"pixel_range": picture.pixel_range} if (picture := schema.input.picture) else {}
-    texts = {key: json.dumps(value, ensure_ascii=False) for key, value in (names | pixels).items()}
+    if picture := schema.input.picture:
+        names["pixel_range"] = picture.pixel_range
+    if letters := schema.input.letters:
+        names["alphabet"] = letters.alphabet
+        names["padding"] = "left" if text and not text.every_position else "right"
+    texts = {key: json.dumps(value, ensure_ascii=False) for key, value in names.items()}
     texts[KEY] = describe(now)
     helper.set_model_props(
         model, {key: text.encode(errors="replace").decode() for key, text in texts.items()}
@@ -87,15 +87,18 @@ class _Graph:
     def reshape(self, signal: str, shape: tuple[int, ...]) -> str:
         return self.op("Reshape", signal, self.constant("shape", (-1, *shape), np.int64))
 
+    def _shaped_like(self, layer: GraphLayer, flat: str) -> str:
+        return flat if layer.is_flat else self.reshape(flat, layer.shape)
+
     def add_layer(self, layer: GraphLayer, encoder: Encoder) -> None:
         z = self._main_sum(layer, encoder)
         for source, kind in layer.skips:
             match kind:
                 case "dense":
-                    share = self._dense(layer.links[source])
-                    share = self.reshape(share, layer.shape) if layer.has_maps else share
+                    share = self._shaped_like(layer, self._dense(layer.links[source]))
                 case "residual":
-                    share = self.a[source]
+                    is_alike = self.layers[source].shape == layer.shape  # but for axes of length 1, it is
+                    share = self.a[source] if is_alike else self.reshape(self.a[source], layer.shape)
                 case _:
                     assert_never(kind)
             z = self.op("Add", z, share)
@@ -110,19 +113,22 @@ class _Graph:
 
     def _main_sum(self, layer: GraphLayer, encoder: Encoder) -> str:
         settings = layer.settings
+        axes = len(layer.shape) - 1
         window = {
-            "kernel_shape": [settings.kernel] * 2,
-            "strides": [settings.stride] * 2,
-            "pads": [settings.padding] * 4,
+            "kernel_shape": [settings.kernel] * axes,
+            "strides": [settings.stride] * axes,
+            "pads": [settings.padding] * 2 * axes,
         }
         match settings.kind:
+            case "input" if settings.letters:
+                return self.op("Cast", "inputs", to=onnx.TensorProto.INT64)
             case "input":
                 x = _encoded(self, encoder)
                 if layer.has_maps and layer.shape[0] > 1:
                     return self.op("Transpose", self.reshape(x, layer.pixel_shape), perm=[0, 3, 1, 2])
-                return self.reshape(x, layer.shape) if layer.has_maps else x
+                return self._shaped_like(layer, x)
             case "dense":
-                return self._dense(layer.weights)
+                return self._shaped_like(layer, self._dense(layer.weights))
             case "local":
                 return self._local(layer, layer.weights)
             case "convolution":
@@ -133,25 +139,57 @@ class _Graph:
                 return self.op("AveragePool", self.a[-1], count_include_pad=1, **window)
             case "layer-norm":
                 return self._layer_norm(layer)
-            case (
-                "one-hot"
-                | "embedding"
-                | "position"
-                | "attention"
-                | "per-position"
-                | "sequence-convolution"
-                | "sequence-max-pool"
-                | "global-max-pool"
-                | "global-average-pool"
-            ):
-                raise cannot_export(settings)
+            case "one-hot":
+                depth = self.constant("letters", settings.size, np.int64)
+                return self.op("OneHot", self.a[-1], depth, self.constant("off_and_on", (0, 1)))
+            case "embedding":
+                return self.op("Gather", self.constant("vectors", layer.parameters["vectors"]), self.a[-1])
+            case "position":
+                return self.op("Add", self.a[-1], self.constant("vectors", layer.parameters["vectors"]))
+            case "attention":
+                return self._attention(layer)
+            case "per-position":
+                return self.op("MatMul", self.a[-1], self.constant("weights", layer.weights.values.T))
+            case "sequence-convolution":
+                return self._along("Conv", self.constant("weights", layer.weights.values), **window)
+            case "sequence-max-pool":
+                return self._along("MaxPool", **window)
+            case "global-max-pool":
+                return self.op("ReduceMax", self.a[-1], self.constant("positions", [1], np.int64))
+            case "global-average-pool":
+                return self.op("ReduceMean", self.a[-1], self.constant("positions", [1], np.int64))
             case _:
                 assert_never(settings.kind)
 
     def _dense(self, weights: Weights) -> str:
         a = self.a[weights.source]
-        flat = self.op("Flatten", a) if self.layers[weights.source].has_maps else a
+        flat = a if self.layers[weights.source].is_flat else self.op("Flatten", a)
         return self.op("Gemm", flat, self.constant("weights", weights.values), transB=1)
+
+    def _along(self, operator: str, *inputs: str, **window: Any) -> str:
+        """Slides a window along a sequence. ONNX does so on the last axis, so the positions go there."""
+        z = self.op(operator, self.op("Transpose", self.a[-1], perm=[0, 2, 1]), *inputs, **window)
+        return self.op("Transpose", z, perm=[0, 2, 1])
+
+    def _attention(self, layer: GraphLayer) -> str:
+        own, positions = layer.parameters, layer.shape[0]
+        heads, size = layer.settings.heads, layer.settings.head_size
+
+        def by_head(name: str) -> str:
+            product = self.op("MatMul", self.a[-1], self.constant(name, own[name].T))
+            order = [0, 2, 3, 1] if name == "keys" else [0, 2, 1, 3]
+            return self.op("Transpose", self.reshape(product, (positions, heads, size)), perm=order)
+
+        queries, keys, values = map(by_head, PROJECTIONS)
+        distances = np.arange(positions)[:, None] - np.arange(positions)
+        scores = self.op("Mul", self.op("MatMul", queries, keys), self.constant("scale", size**-0.5))
+        if layer.settings.slopes:
+            slopes = self.constant("slopes", own["slopes"][..., None])
+            scores = self.op("Sub", scores, self.op("Mul", slopes, self.constant("distances", distances)))
+        scores = self.op("Add", scores, self.constant("mask", np.where(distances < 0, -np.inf, 0)))
+        mixed = self.op("MatMul", self.op("Softmax", scores, axis=-1), values)
+        mixed = self.reshape(self.op("Transpose", mixed, perm=[0, 2, 1, 3]), (positions, heads * size))
+        return self.op("MatMul", mixed, self.constant("output", own["output"].T))
 
     def _layer_norm(self, layer: GraphLayer) -> str:
         """Adds a layer normalisation. ONNX normalises the last axis, so maps are moved there and back."""
@@ -211,11 +249,13 @@ def _last_values(graph: _Graph) -> str:
 
 
 def _decoded(graph: _Graph, encoder: Encoder) -> str:
-    outputs = graph.a[-1]
+    outputs, last, text = graph.a[-1], graph.layers[-1], encoder.schema.input.text
+    if not last.is_flat and not (text and text.every_position):
+        outputs = graph.op("Flatten", outputs)
     if not encoder.schema.classes:
         spread = graph.op("Mul", outputs, graph.constant("target_spread", encoder.target_spread))
         values = graph.op("Add", spread, graph.constant("target_centre", encoder.target_centre))
         return graph.op("Add", values, _last_values(graph)) if encoder.schema.input.series else values
-    if graph.layers[-1].shape == (1,):
+    if last.shape[-1] == 1 and not text:
         return graph.op("Concat", graph.op("Sub", graph.constant("one", 1), outputs), outputs, axis=1)
     return outputs

@@ -5,13 +5,15 @@ Users' names enter generated code only through `repr`, never a comment or a docs
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from nnplayground.base.i18n import in_english
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import Encoder
+from nnplayground.engine.layers.attention import PROJECTIONS
+from nnplayground.interchange import letter_source
 from nnplayground.interchange.graph import GraphLayer, end_names, input_scaling
-from nnplayground.state.checkpoint import Project
+from nnplayground.state.checkpoint import Checkpoint, Project
 
 NUMBERS_PER_LINE = 8
 FORECAST = '''
@@ -78,7 +80,25 @@ def comment(layer: GraphLayer) -> str:
 def names(project: Project) -> str:
     now = project.current
     inputs, outputs = end_names(now)
-    return f"TITLE = {project.title!r}\nINPUTS = {_list(inputs)}\nOUTPUTS = {_list(outputs)}"
+    lines = [f"TITLE = {project.title!r}"]
+    if letters := now.schema.input.letters:
+        lines += [f"ALPHABET = {_list(letters.alphabet)}", f"WINDOW = {letters.window}"]
+    else:
+        lines.append(f"INPUTS = {_list(inputs)}")
+    return "\n".join(lines if now.schema.input.text else [*lines, f"OUTPUTS = {_list(outputs)}"])
+
+
+def imports(now: Checkpoint, *others: str) -> str:
+    """The imports from the standard library, with a blank line after them if there are any."""
+    letters = now.schema.input.letters
+    lines = [*(f"import {name}" for name in (letter_source.modules(letters) if letters else ())), *others]
+    return "\n".join(lines) + "\n\n" if lines else ""
+
+
+def usage(now: Checkpoint) -> str:
+    """A paragraph for the file's docstring, if it can write."""
+    text = "\n\nwrite(start) continues a text. Run the file to have it write, with any starts as arguments.\n"
+    return text if now.schema.input.text else ""
 
 
 def predict_docstring(encoder: Encoder) -> str:
@@ -90,14 +110,19 @@ def predict_docstring(encoder: Encoder) -> str:
         takes = f"A row is {picture.width} x {picture.height} pixels from the top left, {values}."
     elif series := schema.input.series:
         takes = f"A row holds the last {series.window} values of the series, oldest first."
+    elif schema.input.letters:
+        takes = "A row is a string, or a list of places in ALPHABET."
     else:
         takes = "A row holds the INPUTS in their own units: 0 or 1 for a category, NaN if missing."
     gives = "one probability per class in OUTPUTS" if schema.classes else "the values of OUTPUTS"
+    gives = "the chance of each letter of ALPHABET to come next" if schema.input.text else gives
     return f'"""For each row, {gives}.\n\n    {takes}\n    """'
 
 
 def encode_function(encoder: Encoder, arrays: Arrays, library: str) -> str:
     """The source of the function that encodes rows. `library` is np or torch, which spell it alike."""
+    if letters := encoder.schema.input.letters:
+        return letter_source.encode_functions(letters, library)
     scaling = input_scaling(encoder)
 
     def constant(name: str, values: Floats) -> str:
@@ -127,8 +152,12 @@ def encode_function(encoder: Encoder, arrays: Arrays, library: str) -> str:
 
 
 def decoded(encoder: Encoder, output: GraphLayer, y: str, library: str) -> str:
+    if (text := encoder.schema.input.text) and text.every_position:
+        return f"{y}[{library}.arange(len({y})), [len(each) - 1 for each in contexts(rows)]]"
+    if not output.is_flat:
+        y = f"{y}[:, 0]"
     if encoder.schema.classes:
-        return f"{library}.hstack([1 - {y}, {y}])" if output.shape == (1,) else y
+        return f"{library}.hstack([1 - {y}, {y}])" if output.shape[-1] == 1 else y
     if encoder.scales_targets:
         centre, spread = target_scaling(encoder, library)
         y = f"{y} * {spread} + {centre}"
@@ -141,9 +170,23 @@ def last_values(library: str) -> str:
     return f"{library}.asarray(rows, dtype={library}.float64{copy}).reshape(-1, len(INPUTS))[:, -1:]"
 
 
-def forecast_function(encoder: Encoder) -> str:
-    """The source of the function that continues a series. Empty for other data."""
+def continuing_function(encoder: Encoder) -> str:
+    """The source of the function that continues a series or a text. Empty for other data."""
+    if text := encoder.schema.input.text:
+        return letter_source.write_function(text)
     return FORECAST if encoder.schema.input.series else ""
+
+
+def attention(layer: GraphLayer, parameter: Callable[[str], str]) -> str:
+    """The call of either file's `attention`. `parameter` gives the code for a parameter of that name."""
+    matrices = ", ".join(map(parameter, (*PROJECTIONS, "output")))
+    slopes = f", slopes={parameter('slopes')}" if layer.settings.slopes else ""
+    return f"attention(a{layer.index - 1}, {matrices}, heads={layer.settings.heads}{slopes})"
+
+
+def residual(layer: GraphLayer, start: GraphLayer) -> str:
+    """The signal of `start` in the shape of the layer. They differ in axes of length 1 at most."""
+    return f"a{start.index}" + f".reshape{(-1, *layer.shape)}" * (start.shape != layer.shape)
 
 
 def target_scaling(encoder: Encoder, library: str) -> list[str]:

@@ -1,21 +1,21 @@
 """A network as a stand-alone PyTorch file that can go on training."""
 
+from functools import partial
 from typing import assert_never
 
 from nnplayground.data.encoding import Encoder
 from nnplayground.engine.batches import dropout_layers
 from nnplayground.engine.losses import MARGIN, Loss
 from nnplayground.engine.optimizers import MOMENTUM, OPTIMIZERS, RMS_MEMORY, OptimizerName
-from nnplayground.interchange import source
-from nnplayground.interchange.graph import GraphLayer, Weights, cannot_export, graph_layers
+from nnplayground.interchange import letter_source, source
+from nnplayground.interchange.graph import GraphLayer, Weights, graph_layers
 from nnplayground.state.checkpoint import Checkpoint, Project
 
 HEAD = '''"""A {outline} network from nnplayground, for PyTorch.
 
-`model` is the network as it was exported. predict(rows) runs it, and train(rows, answers) trains it on.
-"""
+`model` is the exported network. predict(rows) runs it, and train({arguments}) trains it on.{usage}"""
 
-import torch
+{imports}import torch
 from torch import nn
 
 {names}'''
@@ -41,9 +41,9 @@ def predict(rows):
 """
 
 TRAIN = '''
-def train(rows, answers, epochs=10, learning_rate={rate!r}, batch_size={batch}):
-    """Rows as for predict; answers are {answers}. Returns the loss of each epoch."""
-    x, y = encode(rows), {targets}
+def train({arguments}, epochs=10, learning_rate={rate!r}, batch_size={batch}):
+    """{meaning}. Returns the loss of each epoch."""
+    x, y = {examples}
     exempt = {exempt!r}  # from weight decay
     weights = [p for name, p in model.named_parameters() if not any(word in name for word in exempt)]
     others = [p for name, p in model.named_parameters() if any(word in name for word in exempt)]
@@ -52,14 +52,15 @@ def train(rows, answers, epochs=10, learning_rate={rate!r}, batch_size={batch}):
     model.train()
     losses = []
     for _ in range(epochs):
-        total = 0.0
+        total, count = 0.0, 0
         for batch in torch.{order}(len(x)).split(batch_size or len(x)):
-            loss = summed_loss(model(x[batch]), y[batch])
+            z, wanted = {batch_ends}
+            loss = summed_loss(z, wanted)
             optimizer.zero_grad()
-            (loss / len(batch){penalty}).backward()
+            (loss / len(z){penalty}).backward()
             optimizer.step()
-            total += loss.item()
-        losses.append(total / len(x))
+            total, count = total + loss.item(), count + len(z)
+        losses.append(total / count)
     return losses
 
 
@@ -69,6 +70,16 @@ def summed_loss(z, y):
 
 # Classes and functions of the generated file. Each is written out if the code above it calls it.
 HELPERS = {
+    "attention": '''
+def attention(a, w_queries, w_keys, w_values, w_output, heads, slopes=None):
+    """Each position takes a weighted mean of the values of itself and the positions before it."""
+    by_head = [(a @ w.T).unflatten(2, (heads, -1)).transpose(1, 2) for w in (w_queries, w_keys, w_values)]
+    places = torch.arange(a.shape[1], device=a.device)
+    distance = places[:, None] - places
+    penalty = torch.where(distance < 0, torch.inf, 0.0 if slopes is None else slopes[..., None] * distance)
+    mixed = nn.functional.scaled_dot_product_attention(*by_head, attn_mask=-penalty)
+    return mixed.transpose(1, 2).flatten(2) @ w_output.T
+''',
     "Local": '''
 class Local(nn.Module):
     """Like a convolution, but each position has weights of its own."""
@@ -84,9 +95,9 @@ class Local(nn.Module):
         return torch.einsum("rwyx,myxw->rmyx", patches, self.weight.flatten(3))
 ''',
     "norm": '''
-def norm(a):
+def norm(a, axis):
     """Mean 0 and variance 1 over the neurons, or over the maps at each position."""
-    return nn.functional.layer_norm(a.movedim(1, -1), a.shape[1:2]).movedim(-1, 1)
+    return nn.functional.layer_norm(a.movedim(axis, -1), [a.shape[axis]]).movedim(-1, axis)
 ''',
     "loaded": """
 def loaded(module, weight, bias=None, kept=None):
@@ -110,6 +121,8 @@ class CutLinks(nn.Module):
 ''',
 }
 
+MODULES_WITH_BIASES = ("dense", "per-position", "convolution", "sequence-convolution")
+
 NUMBERS = """
 def numbers(shape, text):
     return torch.tensor([float(word) for word in text.split()], dtype=torch.float64).reshape(shape)
@@ -122,20 +135,28 @@ def torch_source(project: Project) -> str:
     encode = source.encode_function(encoder, arrays, "torch")
     network = _Module(layers, arrays, now).text()
     return source.joined(
-        HEAD.format(outline=now.network.architecture.outline(), names=source.names(project)),
+        HEAD.format(
+            outline=now.network.architecture.outline(),
+            arguments=_train_arguments(now),
+            usage=source.usage(now) or "\n",
+            imports=source.imports(now),
+            names=source.names(project),
+        ),
         network,
         PREDICT.format(
             docstring=source.predict_docstring(encoder),
             outputs=source.activated(layers[-1], "model(encode(rows))"),
             decoded=source.decoded(encoder, layers[-1], "y", "torch"),
         ),
-        source.forecast_function(encoder),
+        source.continuing_function(encoder),
         _train_function(now, layers[-1]),
+        letter_source.example_functions(now.schema.input.text),
         encode,
         *source.activation_functions(layers, "torch"),
         *source.helpers_used(HELPERS, network),
         NUMBERS,
         "\n".join(arrays.lines) + "\n\nmodel = Network().eval()",
+        letter_source.main_block(now),
     )
 
 
@@ -166,11 +187,11 @@ class _Module:
 
     def _sum(self, layer: GraphLayer) -> str:
         index, settings = layer.index, layer.settings
-        as_maps = f".unflatten(1, {layer.shape})" if layer.has_maps else ""
+        as_maps = "" if layer.is_flat else f".unflatten(1, {layer.shape})"
         steps = f"stride={settings.stride}, padding={settings.padding}"
         biases = None if layer.biases is None else self._arrays.add(f"B{index}", layer.biases)
-        # Linear and Conv2d hold their own biases, but none that differ from place to place.
-        holds_biases = settings.kind in ("dense", "convolution") and not settings.bias_per_unit
+        # Linear and Conv hold their own biases, but none that differ from place to place.
+        holds_biases = settings.kind in MODULES_WITH_BIASES and not settings.bias_per_unit
         own = biases if holds_biases else None
         match settings.kind:
             case "input" if layer.has_maps and layer.shape[0] > 1:
@@ -178,14 +199,12 @@ class _Module:
             case "input":
                 main = f"a0{as_maps}"
             case "dense":
-                main = self._linear(layer, layer.weights, own)
+                main = self._dense(layer, layer.weights, own) + as_maps
             case "local":
                 module = f"Local({layer.weights.values.shape}, {steps})"
                 main = f"{self._loaded(layer, layer.weights, module, None)}(a{index - 1})"
             case "convolution":
-                maps, source_maps, kernel, _ = layer.weights.values.shape
-                module = f"nn.Conv2d({source_maps}, {maps}, {kernel}, {steps}{'' if own else ', bias=False'})"
-                main = f"{self._loaded(layer, layer.weights, module, own)}(a{index - 1})"
+                main = f"{self._convolution(layer, steps, own)}(a{index - 1})"
             case "max-pool":
                 main = self._pool(
                     index,
@@ -194,28 +213,38 @@ class _Module:
             case "average-pool":
                 main = self._pool(index, f"nn.AvgPool2d({settings.kernel}, {steps})")
             case "layer-norm":
-                main = f"{self._parameter(layer, 'gains')} * norm(a{index - 1})"
+                axis = 1 if layer.has_maps else -1
+                main = f"{self._parameter(layer, 'gains')} * norm(a{index - 1}, axis={axis})"
+            case "one-hot":
+                main = f"nn.functional.one_hot(a0, {settings.size}).float()"
+            case "embedding":
+                main = f"{self._parameter(layer, 'vectors')}[a0]"
+            case "position":
+                main = f"a{index - 1} + {self._parameter(layer, 'vectors')}"
+            case "attention":
+                main = source.attention(layer, partial(self._parameter, layer))
+            case "per-position":
+                main = f"{self._linear(layer, layer.weights, own)}(a{index - 1})"
             case (
-                "one-hot"
-                | "embedding"
-                | "position"
-                | "attention"
-                | "per-position"
-                | "sequence-convolution"
-                | "sequence-max-pool"
-                | "global-max-pool"
-                | "global-average-pool"
-            ):
-                raise cannot_export(settings)
+                "sequence-convolution"
+            ):  # PyTorch slides along the last axis, so .mT puts the positions there
+                main = f"{self._convolution(layer, steps, own)}(a{index - 1}.mT).mT"
+            case "sequence-max-pool":
+                pool = self._member(f"layer{index}", f"nn.MaxPool1d({settings.kernel}, {steps})")
+                main = f"{pool}(a{index - 1}.mT).mT"
+            case "global-max-pool":
+                main = f"a{index - 1}.max(dim=1, keepdim=True).values"
+            case "global-average-pool":
+                main = f"a{index - 1}.mean(dim=1, keepdim=True)"
             case _:
                 assert_never(settings.kind)
         terms = [main]
         for start, kind in layer.skips:
             match kind:
                 case "dense":
-                    terms.append(self._linear(layer, layer.links[start], None) + as_maps)
+                    terms.append(self._dense(layer, layer.links[start], None) + as_maps)
                 case "residual":
-                    terms.append(f"a{start}")
+                    terms.append(source.residual(layer, self._layers[start]))
                 case _:
                     assert_never(kind)
         if biases and not holds_biases:
@@ -242,8 +271,16 @@ class _Module:
     def _linear(self, layer: GraphLayer, weights: Weights, biases: str | None) -> str:
         units, source_units = weights.values.shape
         module = f"nn.Linear({source_units}, {units}{'' if biases else ', bias=False'})"
-        flatten = ".flatten(1)" if self._layers[weights.source].has_maps else ""
-        return f"{self._loaded(layer, weights, module, biases)}(a{weights.source}{flatten})"
+        return self._loaded(layer, weights, module, biases)
+
+    def _dense(self, layer: GraphLayer, weights: Weights, biases: str | None) -> str:
+        flatten = "" if self._layers[weights.source].is_flat else ".flatten(1)"
+        return f"{self._linear(layer, weights, biases)}(a{weights.source}{flatten})"
+
+    def _convolution(self, layer: GraphLayer, steps: str, biases: str | None) -> str:
+        maps, source_maps, *kernel = layer.weights.values.shape
+        arguments = f"{source_maps}, {maps}, {kernel[0]}, {steps}{'' if biases else ', bias=False'}"
+        return self._loaded(layer, layer.weights, f"nn.Conv{len(kernel)}d({arguments})", biases)
 
     def _loaded(self, layer: GraphLayer, weights: Weights, module: str, biases: str | None) -> str:
         """Adds the module as a member that holds these weights, and returns the member's name."""
@@ -260,20 +297,34 @@ class _Module:
         return f"self.{name}"
 
 
+def _train_arguments(now: Checkpoint) -> str:
+    return "texts" if now.schema.input.text else "rows, answers"
+
+
 def _train_function(now: Checkpoint, output: GraphLayer) -> str:
     settings, encoder = now.settings, now.encoder
     own = (block.parameter for block in now.network.architecture.blocks if not block.is_bias)
+    if text := now.schema.input.text:
+        meaning = "Texts are lines" if text.form == "lines" else "Texts are passages, or one string"
+        examples, batch_ends = "examples(texts)", "scored(model(x[batch]), y[batch])"
+    else:
+        answers = "places in OUTPUTS" if encoder.schema.classes else "the true values"
+        meaning = f"Rows as for predict; answers are {answers}"
+        examples = f"encode(rows), {_targets(encoder, output.shape[-1])}"
+        batch_ends = f"model(x[batch]){'' if output.is_flat else '[:, 0]'}, y[batch]"
     return TRAIN.format(
+        arguments=_train_arguments(now),
+        meaning=meaning,
+        examples=examples,
+        batch_ends=batch_ends,
         exempt=["bias", *sorted({each.name for each in own if not each.decays})],
         rate=settings.learning_rate,
         batch=settings.batch_size or None,
-        answers="places in OUTPUTS" if encoder.schema.classes else "the true values",
-        targets=_targets(encoder, output.shape[0]),
         order="randperm" if settings.shuffles else "arange",
         decay=settings.weight_decay,
         optimizer=_optimizer(OPTIMIZERS[settings.optimizer].name),
         penalty=f" + {settings.l1!r} * sum(w.abs().sum() for w in weights)" if settings.l1 else "",
-        class_weights=_class_weights(now.loss, output.shape[0]),
+        class_weights=_class_weights(now.loss, output.shape[-1]),
         loss=_loss(now.loss, output, now.network.is_perceptron),
     )
 

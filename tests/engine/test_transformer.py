@@ -22,7 +22,6 @@ from nnplayground.engine.network import Network
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.trainer import Trainer
 from nnplayground.engine.transformer import find_blocks, transformer, with_block
-from nnplayground.interchange.graph import graph_layers
 from nnplayground.project.nnp.records import ArchitectureRecord
 
 LETTERS, WINDOW = 7, 5
@@ -250,11 +249,6 @@ def test_a_wider_filter_keeps_every_output():
     plan = Architecture((*old.layers[:2], wider, *old.layers[3:]))
     new = Transfer(old, plan, 0, inputs.astype(np.float32)).network
     np.testing.assert_allclose(predict(new, inputs), predict(old, inputs), atol=1e-6)
-
-
-def test_the_exporters_refuse_letters_by_name():
-    with pytest.raises(PlaygroundError, match=r"\(embedding\) cannot be exported"):
-        graph_layers(initial_network(SMALL))
 
 
 def test_guessing_letters_costs_the_entropy_of_their_frequencies():

@@ -97,6 +97,10 @@ def _checked(model: onnx.ModelProto, metadata: dict[str, str]) -> tuple[Checkpoi
 
 def _probes(now: Checkpoint) -> Tensor:
     """Random rows in the source's units. The evaluator is slow on pictures, but each has many windows."""
+    if letters := now.schema.input.letters:
+        return (
+            np.random.default_rng(0).integers(len(letters.alphabet), size=(2, letters.window)).astype(float)
+        )
     count, encoder = 2 if now.schema.input.picture else 16, now.encoder
     noise = np.random.default_rng(0).uniform(-1, 2, (count, now.schema.input.size))
     if (picture := now.schema.input.picture) and not now.schema.scaling:
