@@ -100,9 +100,9 @@ def _alphabet(letters: Letters) -> list[str]:
 
 
 def _ends(now: Checkpoint) -> list[str]:
-    if text := now.schema.input.text:
-        where = "At each position, the output has" if text.every_position else "The output has"
-        return [*_alphabet(text), plain_text(f"{where} the chance of each of these letters to come next.")]
+    if spec := now.schema.input.text:
+        where = "At each position, the output has" if spec.every_position else "The output has"
+        return [*_alphabet(spec), plain_text(f"{where} the chance of each of these letters to come next.")]
     outputs = [
         (rf"$\hat{{y}}_{{{unit}}}$", plain_text(name)) for unit, name in enumerate(now.output_names, 1)
     ]

@@ -73,6 +73,7 @@ def activation_functions(layers: Sequence[GraphLayer], library: str) -> list[str
 
 def comment(layer: GraphLayer) -> str:
     kind = f", {layer.settings.spec.title}" if layer.index else ""
+    kind = "" if layer.name.startswith(layer.settings.spec.title) else kind
     return f"# {layer.name}{kind}: {' x '.join(map(str, layer.shape))}"
 
 
