@@ -43,6 +43,7 @@ class Loss:
     cancels_with: tuple[str, ...]
     needs_probabilities: bool  # it is meant for classes, and for outputs in 0…1
     class_weights: tuple[float, ...] = ()  # a row's loss is multiplied by its class's; none means 1 for all
+    weighs_rows: bool = False  # in training, the targets have one more column: each row's own weight
 
     def weighted(self, class_weights: tuple[float, ...]) -> "Loss":
         return replace(self, class_weights=class_weights)

@@ -240,7 +240,12 @@ class Backward:
 
     def _plan_error_of_rows(self, loss: Loss, batch_rows: int) -> None:
         targets, delta = self.targets, self.delta[-1]
+        if loss.weighs_rows:
+            self.targets = np.empty((*delta.shape[:-1], delta.shape[-1] + 1), delta.dtype)
+            targets = self.targets[..., :-1]
         self._plan_output_error(loss, targets)
+        if loss.weighs_rows:
+            self.steps.append(partial(np.multiply, delta, self.targets[..., -1:], delta))
         if loss.class_weights:
             self.steps.append(lambda: np.multiply(delta, loss.row_weights(targets)[..., None], delta))
         if batch_rows > 1:

@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -75,8 +75,15 @@ class Trainer:
         augment: Augment | None = None,
         rows: Indices | None = None,
         class_weights: tuple[float, ...] = (),
+        row_weights: Array | None = None,
     ) -> None:
-        """Prepares training; with `rows`, on only those of the inputs and targets, in that order."""
+        """Prepares training; with `rows`, on only those of the inputs and targets, in that order.
+
+        `row_weights` multiply each row's loss.
+        """
+        self._outputs = targets.shape[-1]
+        if row_weights is not None:
+            targets = np.column_stack([targets, row_weights.astype(targets.dtype)])
         self._runs = runs = [settings] if isinstance(settings, Settings) else settings
         self.settings = settings = runs[0]
         self.rows = len(inputs if rows is None else rows)
@@ -87,7 +94,9 @@ class Trainer:
         architecture = network.architecture
         self._block = batch * min(BURST_STEPS, micro_batch_steps(architecture, batch))
         self._burst_steps = micro_batch_steps(architecture, batch * len(runs))
-        loss = LOSSES[settings.loss].weighted(class_weights)
+        loss = replace(
+            LOSSES[settings.loss], class_weights=class_weights, weighs_rows=row_weights is not None
+        )
         self._gradients = (LargeBatch if batch > micro_batch_rows(architecture) else Lane)(
             self._live, runs, loss, is_numbered(targets)
         )
@@ -146,7 +155,7 @@ class Trainer:
 
     def _note_sample(self, inputs: Array, targets: Array, batch: Indices) -> None:
         if len(self._runs) == 1:
-            self._sample = inputs[batch[0]].copy(), targets[batch[0]].copy()
+            self._sample = inputs[batch[0]].copy(), targets[batch[0], : self._outputs].copy()
 
     def _train_on_large_batch(self, batch: LargeBatch) -> None:
         batch_rows = min(self._batch, self.rows - self.position)

@@ -118,17 +118,20 @@ def open_dataset(
     return load_file(Path(source), target, report, sheet, options, expects_text)
 
 
-def starter(dataset: Dataset, options: Mapping[str, Any] | None = None) -> Checkpoint:
+def starter(
+    dataset: Dataset, options: Mapping[str, Any] | None = None, test: float = Split.test
+) -> Checkpoint:
     """A sensible first network for that data.
 
     `options` are those that `restarted` is going to apply. A table's other settings are chosen to suit them.
+    `test` is the share of the rows to hold out. Text and own drawings have their own.
     """
     if dataset.schema.drawings:
         return within_samples(own_drawings.start(PreparedData(dataset)), own_drawings.MOST_SAMPLES)
     if dataset.schema.input.text:
         has_hidden = (options or {}).get("hidden") is not None
         return (text_recipes.next_letter if has_hidden else text_recipes.transformer)(dataset)
-    split = Split(ordered=dataset.is_in_time_order)
+    split = Split(test, ordered=dataset.is_in_time_order)
     if dataset.schema.input.kind == "table" and not dataset.builtin:  # lessons rely on those recipes
         return _table_starter(PreparedData(dataset, split), options or {})
     if dataset.schema.input.kind == "picture" and not dataset.schema.reconstructs:

@@ -125,11 +125,14 @@ class Runs:
         starts: Sequence[Checkpoint],
         keep: Callable[[int, Checkpoint], object] | None = None,
         curves: bool = True,
+        least_steps: int = 1,
+        row_weights: Array | None = None,
     ) -> None:
+        """Points of the curves lie `least_steps` apart. `row_weights` go with a table's shuffled rows."""
         first, data = starts[0], [start.require_data() for start in starts]
         self._settings, self._data = [start.settings for start in starts], data
         self._keep = keep  # is handed the run and the checkpoint behind each new point of the curves
-        self._records = curves
+        self._records, self._least_steps = curves, least_steps
         self._curves, self._bests = [start.curve for start in starts], [start.best for start in starts]
         by_class = any(each.rare_classes for each in data)  # other curves never show it, so save the time
         self._scorer = Scorer(data, first.loss, TRAINING_SAMPLE, by_class)
@@ -139,7 +142,15 @@ class Runs:
         progress = replace(first.progress, moments=stack(moments, 1) if moments else None)
         augment = _jitter_for(data[0].encoder)
         self.trainer = Trainer(
-            network, self._settings, inputs, targets, progress, augment, rows, first.loss.class_weights
+            network,
+            self._settings,
+            inputs,
+            targets,
+            progress,
+            augment,
+            rows,
+            first.loss.class_weights,
+            row_weights,
         )
         self._slow_epochs = self.trainer.rows >= SLOW_EPOCH_STEPS * first.settings.batch_rows(
             self.trainer.rows
@@ -202,7 +213,9 @@ class Runs:
         step, epoch_ended = trainer.step, trainer.position == 0
         on_the_way = self._slow_epochs and trainer.epoch == 0 and step >= 16 and step.bit_count() == 1
         due = on_the_way or (epoch_ended and _is_curve_epoch(trainer.epoch))
-        record = self._records and (curve.awaits_point or (due and curve.points[-1].step != step))
+        record = self._records and (
+            curve.awaits_point or (due and step - curve.points[-1].step >= self._least_steps)
+        )
         watch = epoch_ended and self._patience > 0
         return self._measure(record, watch) if record or watch else None
 
@@ -239,9 +252,16 @@ class Run(Runs):
     """A single training run."""
 
     def __init__(
-        self, start: Checkpoint, keep: Callable[[Checkpoint], object] | None = None, curves: bool = True
+        self,
+        start: Checkpoint,
+        keep: Callable[[Checkpoint], object] | None = None,
+        curves: bool = True,
+        least_steps: int = 1,
+        row_weights: Array | None = None,
     ) -> None:
-        super().__init__([start], (lambda run, now: keep(now)) if keep else None, curves)
+        super().__init__(
+            [start], (lambda run, now: keep(now)) if keep else None, curves, least_steps, row_weights
+        )
 
     @property
     def curve(self) -> Curve:

@@ -67,8 +67,12 @@ def read_rows(
     # Names such as 400, 410, 420 pass for data. But 0, 1, 2 is too likely to be data.
     if options.header is None and not table.has_header and "0" not in names:
         table = parse(options=replace(options, header=True)) if {*names} <= {*table.preview(1)[0]} else table
+    return rows_in(table, schema, stage(report, 0.8, 1.0), for_testing)
+
+
+def rows_in(table: Table, schema: Schema, report: Report = silent, for_testing: bool = False) -> Rows:
+    """Encodes a table as the schema's data was."""
     notes = list(table.notes)
-    report = stage(report, 0.8, 1.0)
     places, labels = match_columns(table, schema)
     if holds_images_for(table, schema):
         read = table.with_columns({at: with_guessed_mark(table, table.columns[at], notes) for at in places})
@@ -103,8 +107,12 @@ def load_test_set(
     """The rows of a file that have a target, encoded by the schema."""
     if schema.input.series:
         raise PlaygroundError(tr("A series is tested on its latest values, so keep them all in one file."))
-    name = Path(path).name
     rows = read_rows(path, schema, report, for_testing=True, options=options)
+    return as_test_set(Path(path).name, rows, schema)
+
+
+def as_test_set(name: str, rows: Rows, schema: Schema) -> Dataset:
+    """Those of the rows that have a target."""
     if rows.target_problem:
         raise PlaygroundError(f"{name}: {rows.target_problem}")
     if rows.targets is None or not (keep := np.isfinite(rows.targets).all(axis=1)).any():

@@ -99,9 +99,9 @@ def dataset_of(source: Source, read_as: str | None = None) -> Dataset:
     return text_dataset(source.name, corpus, notes=source.notes if read_as else (guess, *source.notes))
 
 
-def with_test_text(dataset: Dataset, path: Path) -> tuple[Dataset, tuple[Text, ...]]:
-    """The data with that file as its test text, and the notes on reading it."""
-    windows, source = dataset.require_windows(), read_text(path)
+def with_test_text(dataset: Dataset, test: Path | Source) -> tuple[Dataset, tuple[Text, ...]]:
+    """The data with that as its test text, and the notes on reading it."""
+    windows, source = dataset.require_windows(), read_text(test) if isinstance(test, Path) else test
     corpus, spec, notes = windows.corpus, windows.spec, list(source.notes)
     own, text = corpus.text(stop=corpus.test_start), _cleaned(source.text, spec.form)
     strange = "".join(sorted(set(text) - set(spec.alphabet)))
@@ -118,10 +118,10 @@ def with_test_text(dataset: Dataset, path: Path) -> tuple[Dataset, tuple[Text, .
         notes.append(note.format(letters=listed(unknown), count=count))
     if not text.strip():
         message = tr("{file} holds no text in the letters of the training text.")
-        raise PlaygroundError(message.format(file=path.name))
+        raise PlaygroundError(message.format(file=test.name))
     if spec.answer_after and not all(spec.answer_after in line for line in text.splitlines()):
         message = tr("Every line of {file} needs a question, “{mark}” and the answer.")
-        raise PlaygroundError(message.format(file=path.name, mark=spec.answer_after))
+        raise PlaygroundError(message.format(file=test.name, mark=spec.answer_after))
     both = corpus_of(own, spec.form, text, spec.alphabet)
     if spec.form == "lines" and (count := int((both.originals[both.own_pieces :] < both.own_pieces).sum())):
         note = lazy_ngettext(
