@@ -13,6 +13,7 @@ from nnplayground.interchange.latex_text import CYRILLIC, MATHS, SIGNS, document
 from nnplayground.interchange.worked_sheet import sheet_latex
 from nnplayground.project.examples import EXAMPLES
 from tests.bare_layer import Bottleneck
+from tests.interchange.test_letters import NETWORKS
 from tests.projects import EVERY_KIND, make
 
 
@@ -80,10 +81,11 @@ def test_networks_and_sheets_typeset_with_any_names(engine, project_named, speak
     texts = [
         sheet_latex(sheet),
         *(latex_document(project_named(name)) for name in ("classes", "convolution")),
+        *(latex_document(NETWORKS[name]()) for name in ("prose", "strides")),
     ]
     letters = [*map(chr, range(33, 0x180)), *MATHS, *SIGNS, *CYRILLIC, *"άΐșǎ⁽₊ⁿ℃", "и\u0301"]
     text = document("\n\n".join([*map(body_of, texts), plain_text(" ".join(letters))]))
-    assert re.findall(r"\[U\+(\w+)", text) == ["732B"] and "größe 猫" in text
+    assert re.findall(r"\[U\+(\w+)", text) == ["732B", "1F600"] and "größe 猫" in text
     (tmp_path / "n.tex").write_text(text, "utf-8")
     command = [engine, "-interaction=batchmode", "-no-shell-escape", "n.tex"]
     status = subprocess.run(command, cwd=tmp_path, capture_output=True).returncode
@@ -92,4 +94,4 @@ def test_networks_and_sheets_typeset_with_any_names(engine, project_named, speak
     if shutil.which("pdftotext"):
         printed = subprocess.run(["pdftotext", tmp_path / "n.pdf", "-"], capture_output=True).stdout.decode()
         printed = "".join(printed.split())
-        assert [each for each in (*names[:3], "a--b<<c", "∇", "Прямойпроход") if each not in printed] == []
+        assert [each for each in (*names[:3], "a--b<<c", "∇", "😀", "Прямойпроход") if each not in printed] == []

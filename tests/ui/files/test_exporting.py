@@ -10,10 +10,12 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from nnplayground.api import Model
 from nnplayground.engine.inference import predict
 from nnplayground.ui.files import pictures
 from nnplayground.ui.files.animation import MOST_FRAMES, caption, chosen_snapshots
 from nnplayground.ui.tasks.background import tasks_of
+from tests.interchange.test_letters import NETWORKS
 from tests.ui.driving import click, settle, train_for
 from tests.ui.files.answering import choosing, notice, run, submenu
 
@@ -43,6 +45,21 @@ def test_every_picture_is_written_in_every_format(qtbot, open_window, tmp_path):
         assert b"/FontFile" in (tmp_path / f"{action.text()}.pdf").read_bytes()
         if action.text() == "Diagram":
             assert {"<b>x</b>", "=1+1"} <= {text.strip() for text in drawing.itertext()}
+
+
+def test_letters_stay_text_in_pictures_and_the_gif(qtbot, open_window, tmp_path):
+    Model(NETWORKS["transformer"]()).save(tmp_path / "text.nnp")
+    window = open_window(str(tmp_path / "text.nnp"))
+    window.findChild(QWidget, "textInput").setText('<&"猫😀')
+    window.document.step_epoch()
+    settle(qtbot, window)
+    for action in submenu(window, "Save Picture"):
+        with choosing(write=tmp_path / action.text(), kind="SVG drawing (*.svg)"):
+            action.trigger()
+    texts = {path.stem: set(ElementTree.parse(path).getroot().itertext()) for path in tmp_path.glob("*.svg")}
+    assert len(texts) > 1 and set('<&"猫😀') <= texts["Diagram"]
+    run(qtbot, window, "exportAnimation", write=tmp_path / "run.gif")
+    assert Image.open(tmp_path / "run.gif").n_frames == 2
 
 
 def test_the_svg_shows_what_the_png_shows(open_window, tmp_path):
