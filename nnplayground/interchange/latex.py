@@ -89,12 +89,13 @@ def _table(columns: str, heads: Iterable[str], rows: Iterable[Iterable[str]]) ->
 
 
 def _alphabet(letters: Letters) -> list[str]:
-    text = "The input is {window} letters, each given by its number. Number 0 ends a line, and fills up."
+    zero = "the end of a line" if letters.text else "a letter never seen"
+    text = f"Each letter goes in as its number. Number 0 is {zero}, and fills the input's empty places."
     pairs = (
         rf"\mbox{{{number}: \texttt{{{plain_text(name)}}}}}" for number, name in enumerate(letters.names)
     )
     return [
-        _sentence(text, window=str(letters.window)),
+        plain_text(text),
         r"{\raggedright " + r"\qquad ".join(pairs) + r"\par}",
     ]
 

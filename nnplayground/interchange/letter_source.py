@@ -27,14 +27,20 @@ def spell(text):
     """The letters' places in ALPHABET. A letter that it has only in the other case is read as that."""
     if not isinstance(text, str):
         return list(text)
-    letters = unicodedata.normalize("NFC", text)
-    if unknown := sorted(set(letters) - set(NUMBERS)):
-        raise ValueError(f"This network has never seen {{unknown}}.")
-    return [NUMBERS[letter] for letter in letters]
+    letters = unicodedata.normalize("NFC", text){spelling}
 
 
 NUMBERS = {{form(letter): n for form in (str.swapcase, str) for n, letter in enumerate(ALPHABET)}}
 '''
+
+TEXT_SPELLING = """
+    if unknown := sorted(set(letters) - set(NUMBERS)):
+        raise ValueError(f"This network has never seen {unknown}.")
+    return [NUMBERS[letter] for letter in letters]"""
+
+SEQUENCE_SPELLING = """
+    gap = " " if " " in ALPHABET else ""
+    return [NUMBERS.get(letter, 0) for letter in gap.join(letters.split())]  # 0 for a letter never seen"""
 
 WRITE = '''
 def write(start="", count=1, temperature=1.0, seed=None, length={length}):
@@ -105,6 +111,7 @@ def encode_functions(spec: Letters, library: str) -> str:
     return ENCODE.format(
         library=library,
         what=what,
+        spelling=TEXT_SPELLING if text else SEQUENCE_SPELLING,
         seen="\n".join(f"    {line}" for line in seen),
         padded=f"{filling} + numbers" if text and not text.every_position else f"numbers + {filling}",
     )

@@ -94,4 +94,5 @@ def test_networks_and_sheets_typeset_with_any_names(engine, project_named, speak
     if shutil.which("pdftotext"):
         printed = subprocess.run(["pdftotext", tmp_path / "n.pdf", "-"], capture_output=True).stdout.decode()
         printed = "".join(printed.split())
-        assert [each for each in (*names[:3], "a--b<<c", "∇", "😀", "Прямойпроход") if each not in printed] == []
+        wanted = *names[:3], "a--b<<c", "∇", "😀", "Прямойпроход"
+        assert [each for each in wanted if each not in printed] == []
