@@ -236,6 +236,50 @@ def test_signals_that_are_read_twice(body):
     assert_same(opened(source).probabilities(rows), runtime(source, rows)[0])
 
 
+PADDED = "<pads=[1,1,1,1]>"
+BLOCK = f"""b = Conv <auto_pad="SAME_UPPER", strides=[2,2]> (a, k)  r = Relu (b)  c = Conv {PADDED} (r, k, g)
+    d = Conv <strides=[2,2]> (a, one, g)  s = Add (c, d)  p = GlobalAveragePool (s)"""
+SPELT_NORM = """f = Flatten (x)  a = MatMul (f, w)  m = ReduceMean <axes=[-1]> (a)  d = Sub (a, m)
+    q = Mul (d, d)  v = ReduceMean <axes=[-1]> (q)  e = Add (v, epsilon)  s = Sqrt (e)  n = Div (g, s)
+    o = Mul (d, n)  p = Add (o, g)"""
+
+
+@pytest.mark.parametrize(
+    ("body", "width"),
+    [
+        (f"z = Conv {PADDED} (x, k)  a = Relu (z)  {BLOCK}", 3),
+        (f"a = Identity (x)  {BLOCK}", 3),
+        (
+            'a = Conv (x, k, g)  p = AveragePool <kernel_shape=[3,3], auto_pad="SAME_UPPER"> (a)',
+            144,
+        ),
+        ("p = AveragePool <kernel_shape=[3,3], strides=[2,2], ceil_mode=1, count_include_pad=1> (x)", 60),
+        ("a = Conv (x, k, g)  p = GlobalMaxPool (a)", 3),
+        ("a = Conv (x, k, g)  r = Reshape (a, rows)  p = ReduceMean <axes=[-1]> (r)", 3),
+        ("f = Flatten (x)  a = MatMul (f, w)  r = Tanh (a)  p = LayerNormalization <epsilon=0.1> (r, g)", 3),
+        (SPELT_NORM, 3),
+    ],
+    ids=[
+        "shortcut",
+        "signed shortcut",
+        "same mean",
+        "overhang",
+        "oblong max",
+        "flat mean",
+        "epsilon",
+        "spelt",
+    ],
+)
+def test_what_no_single_layer_of_ours_does(body, width):
+    source = text_model(
+        f"{body}  flat = Flatten (p)  y = MatMul (flat, last)", "float[n,3,8,10] x", "float[n,1] y",
+        k=(3, 3, 3, 3), one=(3, 3, 1, 1), g=(3,), w=(240, 3), last=(width, 1), rows=[0, 3, -1],
+        epsilon=np.float32(0.001),
+    )  # fmt: skip
+    rows = RNG.uniform(0, 1, (3, 3, 8, 10)).astype("f")
+    assert_same(opened(source).probabilities(rows), runtime(source, rows)[0])
+
+
 def test_a_square_number_of_columns_need_not_be_a_picture():
     source = text_model(
         "n = LayerNormalization (x, g)  y = MatMul (n, w)", "float[n,64] x", g=(64,), w=(64, 2)
@@ -266,7 +310,7 @@ def test_our_exports_come_back_whole(tmp_path, name):
     assert np.array_equal(after.probabilities(rows), before.probabilities(rows))
 
 
-@pytest.mark.parametrize("name", ["protein", "draw"])
+@pytest.mark.parametrize("name", ["protein", "net-4"])
 def test_an_export_without_its_description_keeps_its_names_and_scaling(tmp_path, name):
     before = api.load(name)
     before.export(tmp_path / "m.onnx")
@@ -301,6 +345,10 @@ def test_an_export_without_its_description_keeps_its_names_and_scaling(tmp_path,
         (
             text_model("y = Conv <kernel_shape=[3,1000000000]> (x, k)", "float[n,1,8,8] x", k=(2, 1, 3, 3)),
             "damaged",
+        ),
+        (
+            text_model('y = Sub (x, "n/Sub/y:0")', 'float[n,4] x, float[1,4] "n/Sub/y:0"'),
+            "Keras left the mean",
         ),
         (b"", "is damaged"),
         (b"not a model", "is damaged"),

@@ -55,6 +55,12 @@ class Graph:
         }
         if not declared:
             raise DamagedError
+        if any(name.endswith("/Sub/y:0") for name in declared):  # TensorFlow's name for the missing mean
+            text = tr(
+                "Keras left the mean of its Normalization layer out of the file. "
+                "Put {layer} in that layer's place, and export it again."
+            )
+            raise PlaygroundError(text.format(layer="Rescaling(1 / std, -mean / std)"))
         self.inputs, self.batch = _sample_shapes(declared)
         self._cells = 0
 
@@ -116,7 +122,10 @@ class Graph:
         names = ["" if each is None else f"x{place}" for place, each in enumerate(inputs)]
         domain = "" if node.domain == "ai.onnx" else node.domain
         alone = helper.make_node(node.op_type, names, ["y"], domain=domain)
-        kept = ("epsilon",) if node.op_type == "BatchNormalization" else attributes(node)
+        given = attributes(node)
+        kept = {"epsilon"} if node.op_type == "BatchNormalization" else set(given)
+        if given.get("ceil_mode") and not any(given.get("pads", ())):
+            kept.discard("count_include_pad")  # it would count what hangs over the edge
         alone.attribute.extend(each for each in node.attribute if each.name in kept)
         if node.op_type.endswith("Softmax") and self.opsets[""] < 13 and not alone.attribute:
             alone.attribute.append(helper.make_attribute("axis", 1))

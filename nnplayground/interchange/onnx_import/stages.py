@@ -5,7 +5,8 @@ scaled and shifted since. So reshaping only moves those labels about, and a scal
 or a batch normalisation, is folded into the layer before it if that is still a sum, or else into the next.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -19,6 +20,7 @@ from nnplayground.base.i18n import tr
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.layers import PADDING, Layer, Shape, Skip
+from nnplayground.engine.layers.normalisation import EPSILON
 from nnplayground.engine.network import Network
 from nnplayground.interchange.onnx_import.graph import Tensor, UnsupportedError
 
@@ -111,7 +113,8 @@ def scaled(signal: Signal, scale: Tensor | float, shift: Tensor | float) -> Sign
     if stage.biases is not None:
         shifts = shifts + gains * stage.biases
     biases = shifts if stage.biases is not None or adds or shifts.any() else None
-    return Signal.of(replace(stage, weights=stage.weights * gains[:, None], biases=biases), signal.units)
+    weights = stage.weights * np.resize(gains, len(stage.weights))[:, None]  # a local layer's maps take turns
+    return Signal.of(replace(stage, weights=weights, biases=biases), signal.units)
 
 
 def dense(signal: Signal, matrix: Tensor) -> Signal:
@@ -171,6 +174,59 @@ def convolution(signal: Signal, kernels: Tensor, held: Tensor, stride: int, pads
     return Signal.of(Stage(layer, shape, source, weights, None if kept.all() else ~kept, biases))
 
 
+def local(signal: Signal, weights: Tensor) -> Signal:
+    """A locally connected layer, from its windows as (1, height, width, taps) and each map's weights."""
+    source, (maps, *sides, taps) = signal.stage, weights.shape
+    kernel, units = math.isqrt(taps // source.shape.channels), Signal.of(source).units[0]
+    for padding, stride in product(range(kernel), range(1, units.shape[1] + 1)):
+        framed = np.pad(units, [(0, 0), *[(padding, padding)] * 2], constant_values=PADDING)
+        if min(framed.shape[1:]) < kernel:
+            continue
+        windows = sliding_window_view(framed, (kernel, kernel), axis=(1, 2))[:, ::stride, ::stride]
+        if np.array_equal(np.moveaxis(windows, 0, 2).ravel(), signal.units.ravel()):
+            layer = layers.local(maps, "linear", kernel, stride, padding)
+            rows = weights.reshape(maps, *sides, -1, kernel**2).transpose(1, 2, 0, 4, 3).reshape(-1, taps)
+            return Signal.of(Stage(layer, Shape(sides[0], sides[1], maps), source, rows))
+    raise UnsupportedError
+
+
+def uneven_mean(signal: Signal, kernel: Sequence[int], stride: int, pads: Tensor, counted: Tensor) -> Signal:
+    """Average pooling that ours cannot do, as a frozen local layer. Of the `pads`, only `counted` count."""
+    channels, sides = signal.units.shape[1], signal.units.shape[2:]
+    check_count(channels**2 * math.prod(kernel))
+    held = np.broadcast_to(np.eye(channels, dtype=bool)[:, :, None, None], (channels, channels, *kernel))
+    sums = convolution(signal, held * 1.0, held, stride, pads).stage
+    assert sums.weights is not None
+    check_count(sums.shape.positions * sums.weights.size)
+    inside = np.pad(np.ones(sides + counted[:2] + counted[2:]), (pads - counted).reshape(2, 2).T)
+    counts = sliding_window_view(inside, tuple(kernel))[::stride, ::stride].sum(axis=(2, 3)).reshape(-1, 1)
+    weights = (sums.weights / counts[:, :, None]).reshape(sums.shape.units, -1)
+    biases = None if sums.biases is None else sums.biases / counts
+    layer = replace(sums.layer, kind="local", frozen=True)
+    return Signal.of(Stage(layer, sums.shape, sums.source, weights, np.asarray(weights == 0), biases))
+
+
+def pooled_whole(signal: Signal, is_max: bool) -> Signal:
+    """Global pooling. Our windows are square, so oblong maps get a larger one with padding."""
+    short, long = sorted(signal.units.shape[2:])
+    kernel = 2 * long - short
+    result = pooled(
+        signal, (layers.max_pool if is_max else layers.average_pool)(kernel, kernel, long - short)
+    )
+    return result if is_max else scaled(result, kernel**2 / (short * long), 0.0)
+
+
+def normalised(signal: Signal, epsilon: float, count: int) -> Signal:
+    """Layer normalisation over `count` numbers. Another ε is the same as ours on scaled inputs."""
+    if count != signal.stage.shape.channels or epsilon <= 0:
+        raise UnsupportedError(tr("Ours normalises the neurons or maps at one place."))
+    if not math.isclose(epsilon, EPSILON, rel_tol=1e-6):
+        signal = scaled(signal, math.sqrt(EPSILON / epsilon), 0.0)
+    signal = signal if signal.is_plain else as_layer(signal)
+    norm = Stage(Layer("layer-norm"), signal.stage.shape, signal.stage, np.ones((count, 1)))
+    return Signal.of(norm, signal.units)
+
+
 def pooled(signal: Signal, layer: Layer) -> Signal:
     """The signal behind a pooling layer. A scale and shift of each map pass through it, if they can."""
     gains, shifts = _as_maps(signal).by_unit()
@@ -225,27 +281,6 @@ def activated(signal: Signal, settings: dict[str, Any]) -> Signal:
     for pool in reversed(pools):
         stage = replace(pool, source=stage)
     return replace(signal, stage=stage)
-
-
-def added(first: Signal, second: Signal) -> Signal:
-    """The sum of two signals: the later one's layer gets a skip connection from the earlier one's."""
-    early, late = sorted((second, first), key=lambda each: len(each.stage.chain))
-    if early.units.shape != late.units.shape or not np.array_equal(early.units, late.units):
-        raise UnsupportedError(tr("It joins two branches."))
-    if early.stage is late.stage:
-        return scaled(replace(late, scale=late.scale + early.scale), 1.0, early.shift)
-    source, weights, shift = early.stage, None, early.shift
-    if source not in late.stage.chain and source.source and source.is_sum and source.layer.kind == "dense":
-        if source.biases is not None:
-            shift = shift + source.biases[0, early.units]
-        source, weights = source.source, source.weights
-    if source not in late.stage.chain or (early.scale != 1).any():
-        raise UnsupportedError(tr("It joins two branches."))
-    is_open = late.stage.is_sum and late.is_plain and not late.is_shared
-    if not is_open or source in (late.stage.source, *dict(late.stage.skips)):
-        late = as_layer(late)
-    joined = Signal.of(replace(late.stage, skips=(*late.stage.skips, (source, weights))), late.units)
-    return scaled(joined, 1.0, shift) if shift.any() else joined
 
 
 def network_of(last: Stage) -> Network:

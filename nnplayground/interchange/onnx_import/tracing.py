@@ -12,10 +12,9 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import allow_cancel
 from nnplayground.engine import layers
-from nnplayground.engine.layers import PADDING, Layer, Shape
-from nnplayground.engine.layers.normalisation import EPSILON
+from nnplayground.engine.layers import PADDING, Shape
 from nnplayground.interchange.onnx_import import stages
-from nnplayground.interchange.onnx_import.curves import ELEMENTWISE, find_curve
+from nnplayground.interchange.onnx_import.curves import ELEMENTWISE, find_curve, find_norm
 from nnplayground.interchange.onnx_import.file import DamagedError
 from nnplayground.interchange.onnx_import.graph import (
     Graph,
@@ -26,6 +25,7 @@ from nnplayground.interchange.onnx_import.graph import (
     passes_on,
 )
 from nnplayground.interchange.onnx_import.stages import Signal, Stage
+from nnplayground.interchange.onnx_import.sums import added
 
 # These only move numbers about.
 LAYOUT = {"Reshape", "Flatten", "Transpose", "Squeeze", "Unsqueeze", "Gather", "Slice", "Pad", "Concat"}
@@ -172,8 +172,13 @@ class Tracer:
             self.values |= dict.fromkeys(each.output[0] for each in curve.nodes)
             name = curve.nodes[-1].output[0]
             self.values[name] = stages.scaled(signal, curve.scale, curve.shift)
+        elif norm := find_norm(graph, node, signals[0], self.values[signals[0]].units.shape):
+            signal = stages.normalised(self.entered(self.values[signals[0]]), norm.epsilon, norm.gains.size)
+            self.values |= dict.fromkeys(each.output[0] for each in norm.nodes)
+            name = norm.nodes[-1].output[0]
+            self.values[name] = stages.scaled(signal, norm.gains, norm.biases if norm.biases.any() else 0.0)
         elif len(signals) == 2 == len(inputs) and operator in ("Add", "Sum"):
-            self.values[name] = stages.added(*map(self.entered, inputs))
+            self.values[name] = added(*map(self.entered, inputs))
         elif operator in OPERATORS and len(signals) > 1:
             raise UnsupportedError(tr("It joins two branches."))
         elif operator in OPERATORS:
@@ -336,51 +341,57 @@ def _convolution(tracer: Tracer, node: Node, signal: Any, weights: Any, bias: An
     return result if bias is None else stages.scaled(result, 1.0, bias[:, None, None])
 
 
+def _local(tracer: Tracer, node: Node, signal: Any, weights: Any = None) -> Signal:
+    """The Einsum with which our exports write a locally connected layer."""
+    if attributes(node)["equation"] != "ryxw,myxw->rmyx":
+        raise UnsupportedError
+    _constants(weights)
+    return stages.local(tracer.entered(signal), weights)
+
+
 def _pool(tracer: Tracer, node: Node, signal: Signal) -> Signal:
     given, sides = attributes(node), signal.units.shape[2:]
-    kernel = given.get("kernel_shape", sides)
-    stride, pads = _window(node, signal, kernel)
+    kernel, is_max = given.get("kernel_shape", sides), "Max" in node.op_type
+    stride, stated = _window(node, signal, kernel)
+    if sides == (1, 1):
+        return signal
+    pads, signal = stated.copy(), tracer.entered(signal, as_maps=True)
     if given.get("ceil_mode"):  # a last window may hang over the edge, if it starts inside
         over = -(sides + pads[:2] + pads[2:] - kernel) % stride
         pads[2:] += over * (pads[2:] + over < kernel)
-    is_max = "Max" in node.op_type
-    if not is_max and pads.any() and not (given.get("count_include_pad") and (pads[:2] == pads[2:]).all()):
-        raise UnsupportedError(tr("It leaves the padding out of its mean."))
+    inner, frame = stages.unpadded(signal)
+    if tuple(kernel) == sides and not (pads + frame).any():
+        return stages.pooled_whole(signal, is_max)
     wanted = tuple((sides + pads[:2] + pads[2:] - kernel) // stride + 1)
-    if sides == (1, 1):
-        return signal
-    signal, frame = stages.unpadded(tracer.entered(signal, as_maps=True))
     top, left = (pads + frame)[:2].tolist()
-    stride = kernel[0] if node.op_type.startswith("Global") else stride
     layer = (layers.max_pool if is_max else layers.average_pool)(kernel[0], stride, top)
-    if kernel[0] == kernel[1] and top == left and max(given.get("dilations", [1])) == 1:
-        for each in layer, replace(layer, rounds_up=is_max):
-            if each.output_shape(signal.stage.shape)[:2] == wanted:
-                return stages.pooled(signal, each)
+    counted = stated * given.get("count_include_pad", 0)
+    if max(given.get("dilations", [1])) == 1:
+        if kernel[0] == kernel[1] and top == left and (is_max or (counted == pads).all()):
+            for each in layer, replace(layer, rounds_up=is_max):
+                if each.output_shape(signal.stage.shape)[:2] == wanted:
+                    return stages.pooled(inner, each)
+        if not is_max:
+            return stages.uneven_mean(signal, kernel, stride, pads, counted)
     raise UnsupportedError(tr("Its window or its padding is not the same along both sides."))
 
 
 def _reduction(tracer: Tracer, node: Node, signal: Signal, axes: Any = None) -> Signal:
     """A mean or maximum over each whole map, which is global pooling."""
-    given, rank = attributes(node), signal.units.ndim
+    given, rank, maps = attributes(node), signal.units.ndim, signal.stage.shape
     axes = sorted(int(each) % rank for each in (given.get("axes", ()) if axes is None else axes))
-    if rank != 4 or axes not in ([1, 2], [2, 3]):
+    if math.prod(signal.units.shape[axis] for axis in axes) != maps.positions:
         raise UnsupportedError
-    whole = Node(op_type="GlobalMaxPool" if node.op_type == "ReduceMax" else "GlobalAveragePool")
-    result = _pool(tracer, whole, signal.moved(lambda each: np.moveaxis(each, axes, (2, 3))))
+    whole = signal.moved(lambda each: np.moveaxis(each, axes, range(-len(axes), 0)).reshape(1, -1, *maps[:2]))
+    result = stages.pooled_whole(tracer.entered(whole), node.op_type == "ReduceMax")
     shape = np.sum(signal.units, tuple(axes), keepdims=bool(given.get("keepdims", 1))).shape
     return result.moved(lambda each: each.reshape(shape))
 
 
 def _layer_norm(tracer: Tracer, node: Node, signal: Any, gains: Any, bias: Any = None) -> Signal:
     _constants(gains, bias)
-    signal = tracer.entered(signal)
-    signal = signal if signal.is_plain else stages.as_layer(signal)
-    stage, epsilon = signal.stage, attributes(node).get("epsilon", EPSILON)
-    if gains.size != stage.shape.channels or not math.isclose(epsilon, EPSILON, rel_tol=1e-3):
-        raise UnsupportedError(tr("Ours normalises the neurons or maps at one place, with ε = 0.00001."))
-    norm = Stage(Layer("layer-norm"), stage.shape, stage, np.ones((gains.size, 1)))
-    return stages.scaled(Signal.of(norm, signal.units), gains, 0.0 if bias is None else bias)
+    signal = stages.normalised(tracer.entered(signal), attributes(node).get("epsilon", 1e-5), gains.size)
+    return stages.scaled(signal, gains, 0.0 if bias is None else bias)
 
 
 def _softmax(tracer: Tracer, node: Node, signal: Signal) -> Signal:
@@ -406,6 +417,7 @@ OPERATORS: dict[str, Callable[..., Signal]] = {
     **dict.fromkeys(("Softmax", "LogSoftmax"), _softmax),
     **dict.fromkeys(("Log", "Exp"), _logarithm),
     "Conv": _convolution,
+    "Einsum": _local,
     "BatchNormalization": _batch_norm,
     "LayerNormalization": _layer_norm,
     "Scaler": _scaler,
