@@ -31,7 +31,12 @@ def describe(now: Checkpoint) -> str:
     schema, encoder, cut = now.schema, now.encoder, now.network.cut
     if schema.scaling and schema.input.picture:
         schema = replace(schema, scaling=replace(schema.scaling, planar=False))  # the export lists pixels
-    elif not (schema.input.picture or schema.input.letters):
+    elif schema.input.letters:
+        if encoder.scales_targets:
+            target_centre, target_spread = encoder.target_centre.tolist(), encoder.target_spread.tolist()
+            scaling = Scaling(target_centre=tuple(target_centre), target_spread=tuple(target_spread))
+            schema = replace(schema, scaling=scaling)
+    elif not schema.input.picture:
         arrays = encoder.centre, encoder.spread, encoder.fill, encoder.target_centre, encoder.target_spread
         centre, spread, fill, *targets = (tuple(each.tolist()) for each in arrays)
         scaling = Scaling(
