@@ -14,6 +14,7 @@ from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import Job, T, finish
 from nnplayground.data.arrays import dataset_from_arrays, rows_for, series_values
 from nnplayground.data.dataset import Dataset, Floats
+from nnplayground.data.fasta_folders import is_picture_folder
 from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_test_folder
 from nnplayground.data.prepared import PreparedData, with_test_set
@@ -104,11 +105,16 @@ class Model:
         if options:
             raise PlaygroundError(tr("“{name}” is no option for reading a file.").format(name=min(options)))
         picture = self.checkpoint.schema.input.picture
-        if picture and not picture.can_be_drawn and isinstance(data, str | Path) and Path(data).is_dir():
+        if (
+            picture
+            and not picture.can_be_drawn
+            and isinstance(data, str | Path)
+            and is_picture_folder(Path(data))
+        ):
             reading = reading.for_photos_of(picture.height)
         dataset = _dataset(data, target, test, sheet, reading, bool(self.checkpoint.schema.input.text))
-        if bool(self.checkpoint.schema.input.text) != bool(dataset.schema.input.text):
-            note = tr("No layer suits both text and other data, so this is a new network for “{name}”.")
+        if recipes.needs_new_network(self.checkpoint.schema, dataset.schema):
+            note = tr("No layer suits both kinds of data, so this is a new network for “{name}”.")
             logging.getLogger("nnplayground").warning(note.format(name=dataset.title))
         if not isinstance(data, Dataset) and (
             fitting := options_to_fit(self.checkpoint, dataset.schema, reading)
@@ -229,7 +235,7 @@ class Model:
         """The network's outputs for those rows.
 
         One column per class; for regression, one for each target. Rows are in the user's units.
-        For text, rows are strings, and each column is a letter that may follow.
+        For text, rows are strings, and each column is a letter that may follow. Sequences are strings too.
         """
         if text := self.checkpoint.schema.input.text:
             return finish(writing.chances_job(self.checkpoint, text.rows(arguments.texts("rows", rows))))
@@ -395,7 +401,7 @@ def _dataset(
         raise PlaygroundError(tr("A table has its own answers, so leave the target out."))
     if test_file is None:
         return data
-    if test_file.is_dir() and not data.schema.input.text:
+    if is_picture_folder(test_file) and not data.schema.input.text:
         pictures = read_test_folder(test_file, data.as_labelled.schema)
         return with_test_set(data, drawings.noting_copies(pictures, data))
     from nnplayground.data.files import with_test_file  # slow to import

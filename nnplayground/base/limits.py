@@ -9,6 +9,7 @@ MAX_CELLS = 200_000_000  # rows × inputs, after encoding
 MAX_PICTURE_PIXELS = 120_000_000
 MAX_TEXT_LETTERS = 20_000_000
 MAX_WINDOW = 256  # letters
+MAX_SEQUENCE = 1_000  # letters; the rest of a longer one is not read
 MAX_CLASSES = 1_000
 MAX_HIDDEN_LAYERS = 32
 MAX_PARAMETERS = 20_000_000

@@ -143,6 +143,9 @@ def fit_encoder(
     if schema.scaling and (scaled or schema.input.picture):
         return stated_encoder(schema, extras)
     features = tuple(feature for feature in possible_extras(schema) if feature.name in extras)
+    if schema.input.sequence and not schema.classes and len(training_rows):
+        centre, spread = _mean_and_spread(dataset.targets[training_rows])
+        return replace(plain_encoder(schema), target_centre=centre, target_spread=spread)
     if not schema.input.standardise or not len(training_rows):
         return plain_encoder(schema, features)
     blocks = _blocks(dataset.inputs.shape[1], len(training_rows))

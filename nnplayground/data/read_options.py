@@ -9,7 +9,7 @@ from nnplayground.base.limits import MAX_PHOTO_SIDE
 
 FORMS = ("lines", "prose")  # of text
 KINDS = ("table", "series", *FORMS, "drawings", "photos")
-ROLES = ("number", "category", "ignored")
+ROLES = ("number", "category", "sequence", "ignored")
 IMAGE_SIZES = range(8, MAX_PHOTO_SIDE + 1)
 
 

@@ -30,7 +30,7 @@ def with_alphabet(now: Checkpoint, schema: Schema) -> Checkpoint:
     cut = None if before.cut is None else np.zeros(plan.size, bool)
     # A letter that is new in this case starts from what was learned about the other.
     ours = [at for at, letter in enumerate(new.alphabet) if not old.unknown(letter)]
-    theirs = [old.encode(new.alphabet[at])[0] for at in ours]
+    theirs = [old.encode(new.alphabet[at])[0] if at else 0 for at in ours]
     places = _places(before, lettered, theirs), _places(network, lettered, ours)
     network.parameters[places[1]] = before.parameters[places[0]]
     if cut is not None and before.cut is not None:

@@ -12,6 +12,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import finish
 from nnplayground.data.dataset import Floats
+from nnplayground.data.fasta_folders import is_picture_folder
 from nnplayground.data.images.photos import read_photo
 from nnplayground.data.images.picture_files import is_picture, open_photo, open_picture, pictures_in
 from nnplayground.data.images.pictures import read_for
@@ -47,7 +48,7 @@ def write_predictions(
         series_of(checkpoint)
     if checkpoint.schema.input.text:
         return _write_next_letters(checkpoint, path, out, report)
-    if path.is_dir() or is_picture(path):
+    if is_picture_folder(path) or is_picture(path):
         return _write_for_pictures(checkpoint, path, out, report)
     if checkpoint.schema.input.series:
         timeline, notes = read_series(path, checkpoint.schema, lambda done: report(done / 2), sheet)

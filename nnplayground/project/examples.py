@@ -17,7 +17,16 @@ from nnplayground.data.splitting import Split
 from nnplayground.editing import edits
 from nnplayground.editing.adapt_to_data import input_layer
 from nnplayground.engine.architecture import Architecture
-from nnplayground.engine.layers import Layer, Skip, convolution, dense, local, max_pool
+from nnplayground.engine.layers import (
+    Layer,
+    Skip,
+    convolution,
+    dense,
+    embedding,
+    local,
+    max_pool,
+    sequence_convolution,
+)
 from nnplayground.engine.settings import FULL_BATCH, TEXTBOOK, Settings
 from nnplayground.project import own_drawings, text_recipes
 from nnplayground.project.nnp.reader import read_project
@@ -431,6 +440,20 @@ EXAMPLES = {
             (dense(12), dense(8, "softmax")),
             Settings(learning_rate=0.01, batch_size=32, epochs=150, weight_decay=0.01),
             attraction="row",
+        ),
+        Example(
+            "peptides",
+            N_("Reading proteins"),
+            N_("Filters slide along a protein's letters, and tell a germ killer from a piece of membrane."),
+            N_(
+                "Press Reset, then Train: some filters come to like water-repelling letters, "
+                "others positive ones."
+            ),
+            "peptides",
+            (embedding(8), sequence_convolution(6), Layer("global-max-pool"), dense(1, "logistic")),
+            Settings(optimizer="adamw", learning_rate=0.01, batch_size=32, epochs=30, weight_decay=0.5),
+            ships_trained=True,
+            attraction="diagram",
         ),
         TextExample(
             "bigram",

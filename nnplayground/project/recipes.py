@@ -17,13 +17,14 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.data.builtin.catalogue import CATALOGUE, load_builtin
 from nnplayground.data.dataset import Dataset
+from nnplayground.data.fasta_folders import is_picture_folder
 from nnplayground.data.images import drawings
 from nnplayground.data.images.folders import read_folder
 from nnplayground.data.images.picture_files import is_picture, refuse_phone_photo
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.series import longest_window, with_window
-from nnplayground.data.specs import InputKind
+from nnplayground.data.specs import InputKind, Schema
 from nnplayground.data.splitting import USUAL_VALIDATION, Split
 from nnplayground.data.typed import can_be_typed
 from nnplayground.editing import edits
@@ -57,6 +58,7 @@ STARTERS: dict[InputKind, tuple[tuple[int, ...], str, Settings]] = {
 }
 STARTERS |= {"picture": STARTERS["drawing"], "numbers": STARTERS["table"]}
 PHOTO_SAMPLES = 1_000_000
+SEQUENCE_LETTERS = 8_000_000
 STARTER_SAMPLES = 2_000_000
 
 
@@ -87,7 +89,7 @@ def open_dataset(
     if built_in and options.pictures:
         message = tr("“{name}” is built in, so it cannot be read as other pictures or at another size.")
         raise PlaygroundError(message.format(name=source))
-    if (built_in and options != GUESS) or (Path(source).is_dir() and options != for_pictures):
+    if (built_in and options != GUESS) or (is_picture_folder(Path(source)) and options != for_pictures):
         raise PlaygroundError(tr("The options for reading apply only to a file with a table."))
     if built_in:
         if target is not None:
@@ -103,7 +105,7 @@ def open_dataset(
                 name=source, sets=", ".join(CATALOGUE)
             )
         )
-    if Path(source).is_dir():
+    if is_picture_folder(Path(source)):
         if target is not None or sheet is not None:
             raise PlaygroundError(tr("A folder's subfolders are its classes, so it has no target or sheet."))
         return read_folder(Path(source), report, options)
@@ -136,6 +138,8 @@ def starter(
         return _table_starter(PreparedData(dataset, split), options or {})
     if dataset.schema.input.kind == "picture" and not dataset.schema.reconstructs:
         return _photo_starter(PreparedData(dataset, split), options or {})
+    if dataset.schema.input.sequence:
+        return _sequence_starter(PreparedData(dataset, split), options or {})
     sizes, usual, settings = _starter_for(dataset)
     data = PreparedData(dataset, replace(split, validation=USUAL_VALIDATION if settings.patience else 0.0))
     return _dense_network(data, sizes, usual, settings)
@@ -186,6 +190,27 @@ def _photo_starter(data: PreparedData, options: Mapping[str, Any]) -> Checkpoint
     return edits.fresh(Architecture.of(plan), settings, data)
 
 
+def _sequence_starter(data: PreparedData, options: Mapping[str, Any]) -> Checkpoint:
+    """The recipe for sequences. Pooling leaves four stretches, so it knows roughly where a motif lies."""
+    length, rows = data.schema.input.size, len(data.rows["train"])
+    plan = [input_layer(data), layers.embedding(8)]
+    plan += [layers.sequence_convolution(32, kernel=min(11, length | 1))]
+    plan += [layers.sequence_max_pool(length // 4)] * (length >= 8)
+    plan += [layers.dense(32, "relu"), output_layer(data.schema)]
+    epochs = options.get("epochs") or min(max(SEQUENCE_LETTERS // max(rows * length, 1), 3), 40)
+    settings = Settings(
+        usual_loss(data.schema),
+        "adamw",
+        0.01,
+        batch_size=min(max(math.ceil(rows / 32), 8), 64),
+        epochs=epochs,
+        weight_decay=0.1,
+        schedule="cosine",
+        schedule_epochs=epochs,
+    )
+    return edits.fresh(Architecture.of(plan), settings, data)
+
+
 def _dense_network(
     data: PreparedData, sizes: Sequence[int], activation: str, settings: Settings
 ) -> Checkpoint:
@@ -214,12 +239,17 @@ def within_samples(start: Checkpoint, most_samples: int | None) -> Checkpoint:
     return replace(start, settings=replace(start.settings, epochs=epochs, schedule_epochs=epochs))
 
 
+def needs_new_network(old: Schema, new: Schema) -> bool:
+    """Whether no layer suits both: networks for text and for sequences suit only their own kind."""
+    return old.input.kind != new.input.kind and bool(old.input.letters or new.input.letters)
+
+
 def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     """The same network and way of splitting, on other data. An autoencoder stays one on other images.
 
-    No layer suits both text and other data, so between those the data's own first network takes over.
+    Between text, sequences and other data, the data's own first network takes over.
     """
-    if bool(now.schema.input.text) != bool(dataset.schema.input.text):
+    if needs_new_network(now.schema, dataset.schema):
         return starter(dataset)
     if dataset.schema.input.text:
         return text_recipes.on_text(now, dataset)
@@ -259,7 +289,7 @@ def switched_to(now: Checkpoint, dataset: Dataset) -> Checkpoint:
 
     A rate that suited two inputs would saturate 256.
     """
-    if now.schema.input.text or dataset.schema.input.text:
+    if now.schema.input.letters or dataset.schema.input.letters:
         return on_dataset(now, dataset)
     if now.data is not None and can_be_typed(now.data.dataset) and not now.settings.shuffles:
         # An exercise's conventions would leave real data unshuffled and untested.

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
-from nnplayground.data.builtin import digits, points, protein, texts
+from nnplayground.data.builtin import digits, peptides, points, protein, texts
 from nnplayground.data.builtin.by_hand import load_by_hand
 from nnplayground.data.builtin.gates import gate
 from nnplayground.data.dataset import Dataset, Generated
@@ -122,6 +122,13 @@ _ENTRIES = (
         N_("Predict one score of an E. coli protein from its other six."),
         "table",
         protein.load_protein_score,
+    ),
+    _stored(
+        "peptides",
+        N_("Peptides"),
+        N_("Short proteins, letter by letter: some kill microbes, and the others span a membrane."),
+        "sequence",
+        peptides.load_peptides,
     ),
     _places("places-en", N_("British places"), N_("The names of British towns and villages.")),
     _places("places-de", N_("German places"), N_("The names of German towns and villages.")),

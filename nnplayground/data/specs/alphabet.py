@@ -8,6 +8,8 @@ Form: TypeAlias = Literal["lines", "prose"]
 END = "\n"  # letter 0 of every alphabet
 PADDING = -0.0  # letter 0 to a network; the sign tells it from a line's end that is part of the text
 UNSCORED = -1
+AMINO_ACIDS, NUCLEOTIDES = "ACDEFGHIKLMNPQRSTVWY", "ACGTU"
+BLANK = "?"  # how letter 0 is shown within a sequence, where it stands for a letter never seen
 _SIGNS = {END: "⏎", " ": "␣", "\t": "⇥"}
 
 

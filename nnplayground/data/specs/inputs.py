@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
-from nnplayground.data.specs.alphabet import END, PADDING, Form, listed, shown_letter
+from nnplayground.data.specs.alphabet import BLANK, END, PADDING, Form, listed, shown_letter
 
 Floats: TypeAlias = NDArray[np.floating]
 # The names in saved files, and the keys of the tables of starting networks and of editors.
-InputKind: TypeAlias = Literal["numbers", "table", "points", "gate", "series", "picture", "drawing", "text"]
+InputKind: TypeAlias = Literal[
+    "numbers", "table", "points", "gate", "series", "picture", "drawing", "text", "sequence"
+]
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,11 @@ class Input:
     @property
     def text(self) -> "TextWindow | None":
         """How a text is cut into rows, if its next letter is predicted."""
+        return None
+
+    @property
+    def sequence(self) -> "LetterSequence | None":
+        """The sequence that a row holds, if it has one answer as a whole."""
         return None
 
     @property
@@ -277,6 +284,49 @@ class Letters(Input):
 
     def takes_rows_of(self, other: Input) -> bool:
         return self == other
+
+
+@dataclass(frozen=True, kw_only=True)
+class LetterSequence(Letters):
+    """The first letters of a sequence such as a protein, then padding. A letter never seen is letter 0."""
+
+    name: str  # of its column
+    position: int | None = None  # of that column in the source file, from 0
+
+    kind: ClassVar[InputKind] = "sequence"
+
+    @property
+    def sequence(self) -> "LetterSequence":
+        return self
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return BLANK, *map(shown_letter, self.alphabet[1:])
+
+    @staticmethod
+    def spaced(text: str) -> str:
+        return " ".join(unicodedata.normalize("NFC", text).split())
+
+    def cleaned(self, text: str) -> str:
+        """The text without the white space that is no letter here."""
+        return self.spaced(text) if " " in self.alphabet else self.spaced(text).replace(" ", "")
+
+    def unknown(self, text: str) -> str:
+        return super().unknown(self.cleaned(text))
+
+    def encode(self, text: str) -> list[int]:
+        numbers = self._numbers
+        return [numbers.get(letter, 0) for letter in self.cleaned(text)]
+
+    def rows(self, texts: Iterable[str]) -> Floats:
+        return np.fromiter(map(self.row, texts), (np.float32, self.window))
+
+    def text_of(self, row: Floats) -> str:
+        return super().text_of(row).replace(END, BLANK)
+
+    def takes_rows_of(self, other: Input) -> bool:
+        theirs = other.sequence
+        return theirs is not None and (theirs.alphabet, theirs.window) == (self.alphabet, self.window)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnplayground.data.specs.inputs import Feature, Floats, Input, NumberFormat, Picture, TextWindow
+from nnplayground.data.specs.inputs import (
+    Feature,
+    Floats,
+    Input,
+    LetterSequence,
+    NumberFormat,
+    Picture,
+    TextWindow,
+)
 from nnplayground.data.specs.outputs import NextLetter, Output, Reconstruction
 from nnplayground.data.specs.scaling import Scaling
 
@@ -52,6 +60,12 @@ class Schema:
         """The input, for a view that applies to pictures alone."""
         assert self.input.picture is not None
         return self.input.picture
+
+    @property
+    def sequence(self) -> LetterSequence:
+        """The input, for code that applies to sequences alone."""
+        assert self.input.sequence is not None
+        return self.input.sequence
 
     @property
     def reconstructs(self) -> bool:

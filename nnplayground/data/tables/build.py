@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from nnplayground.data.images.greys import are_digits_from_zero, pixel_range, to
 from nnplayground.data.images.photos import as_photos, reading_note
 from nnplayground.data.images.pixel_names import in_picture_order
 from nnplayground.data.read_options import GUESS, ReadOptions
+from nnplayground.data.sequences import sequence_notes, sequence_spec
 from nnplayground.data.specs import (
     DRAWING,
     Classes,
@@ -76,12 +78,18 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
     if is_series(table, plan):
         return build_series(table, plan)
     notes = list(table.notes)
+    if table.is_fasta and not any(table.columns[at].distinct > 1 for at in plan.places("target")):
+        message = tr(
+            "The FASTA headers name no classes. Write them as “>name|class”, or open a folder "
+            "with one FASTA file for each class."
+        )
+        raise PlaygroundError(message)
     output, formats, targets = _targets(table, plan, notes)
     keep = np.isfinite(targets.sum(axis=1))
     notes += dropped_note(table.row_numbers[~keep])
     if keep.sum() < 2:
         raise PlaygroundError(tr("There is too little to learn from: fewer than two rows can be used."))
-    places = plan.places("number", "category")
+    places = plan.places("number", "category", "sequence")
     if not places:
         message = tr(
             "No column is left as an input for predicting {target}. "
@@ -102,6 +110,12 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
             output = replace(output, classes=DIGITS)
             notes.append(lazy_tr("The labels run from 1 to 10, and were matched to the digits 0 to 9."))
         schema = Schema(picture, output)
+    elif plan.places("sequence"):
+        column = table.columns[places[0]]
+        texts = list(compress(column.sequences(), keep))
+        spec = sequence_spec(column.name, texts, places[0])
+        schema, inputs = Schema(spec, output), spec.rows(texts)
+        notes += sequence_notes(spec, texts)
     else:
         features = tuple(_feature(table, plan, at, notes) for at in places)
         plottable = len(features) <= 2 and not plan.places("category")

@@ -48,6 +48,10 @@ class TableColumn:
     def cells(self, limit: int | None = None) -> list[str]:
         return self.text.split(JOINT, -1 if limit is None else limit)[:limit]
 
+    def sequences(self) -> list[str]:
+        """The cells as sequences of letters. Those that are missing are empty."""
+        return ["" if len(cell) < 8 and is_missing(cell) else cell for cell in self.cells()]
+
     def cell(self, row: int) -> str:
         return self.cells(int(row) + 1)[-1]
 

@@ -33,7 +33,12 @@ def number_format(column: TableColumn) -> NumberFormat | None:
 def schema_for_new_rows(dataset: Dataset) -> Schema:
     """The data set's schema. Projects of version 1 recorded no formats, but their rows give the ranges."""
     schema = dataset.as_labelled.schema
-    if schema.target_formats or schema.source_columns is None or schema.input.picture:
+    if (
+        schema.target_formats
+        or schema.source_columns is None
+        or schema.input.picture
+        or schema.input.sequence
+    ):
         return schema
 
     def range_of(numbers: Floats) -> NumberFormat | None:

@@ -13,6 +13,7 @@ from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, tr
 from nnplayground.base.limits import MAX_CLASSES
 from nnplayground.data.dataset import Floats
 from nnplayground.data.read_options import GUESS, ReadOptions
+from nnplayground.data.sequences import look_like_sequences
 from nnplayground.data.series import LEAST_VALUES
 from nnplayground.data.specs import Task
 from nnplayground.data.tables.cells import fold, is_date, is_missing, name_key
@@ -39,6 +40,7 @@ _FEW_CLASSES = 12  # whole numbers with more different values are amounts
 _FEW_CATEGORIES = 20
 _MOST_CATEGORIES = 1_000
 _SAMPLE_ROWS = 1_000
+UNUSED_SEQUENCE = lazy_tr("letters, as in DNA or a protein: the role “sequence” would learn from them")
 
 
 def target_names(target: str | Sequence[str] | None) -> list[str]:
@@ -58,8 +60,11 @@ def guess_plan(table: Table, target: str | Sequence[str] | None = None, options:
     if found and (options.pictures or (may_be_images and look_like_images(table, found.pixels))):
         return _image_plan(plan, found)
     stated = {table.find(name): cast(Role, role) for name, role in options.roles.items()}
-    for at, role in stated.items():
-        plan = plan.with_role(at, role)
+    sequences = [at for at in stated if stated[at] == "sequence"]
+    if sequences and sum(role != "ignored" for at, role in stated.items() if at not in named) > 1:
+        raise PlaygroundError(tr("A network reads either one sequence, or numbers and categories."))
+    for at, role in stated.items():  # a sequence waits, since it would rule out every column as the target
+        plan = plan.with_role(at, "ignored" if role == "sequence" else role)
     if len(named) > 1:
         chosen = {at: plan.with_role(at, "target").columns[at] for at in named}
         plan = replace(plan, columns=tuple(chosen.get(at, old) for at, old in enumerate(plan.columns)))
@@ -67,9 +72,14 @@ def guess_plan(table: Table, target: str | Sequence[str] | None = None, options:
         at, reason = (
             (named[0], "")
             if named
-            else _target(table, plan, [at for at in stated if stated[at] == "ignored"])
+            else _target(table, plan, [at for at in stated if plan.columns[at].role == "ignored"])
         )
         plan = plan.with_role(at, "target", reason)
+    if sequences and plan.columns[sequences[0]].role != "target":
+        return plan.with_role(sequences[0], "sequence")
+    guessed = [at for at in plan.places("ignored") if plan.columns[at].reason is UNUSED_SEQUENCE]
+    if guessed and options.read_as != "series" and (not plan.input_count or table.is_fasta):
+        return plan.with_role(guessed[0], "sequence", lazy_tr("letters, as in DNA or a protein"))
     if options.read_as == "series" or (options.read_as is None and not stated and _is_yearly(table, plan)):
         return plan.as_series(True)
     if options.read_as is None and any(column.is_time for column in plan.columns):
@@ -182,9 +192,11 @@ def _image_plan(plan: Plan, found: ImageColumns) -> Plan:
 
 def _column_plan(table: Table, column: TableColumn) -> ColumnPlan:
     is_time = False
-    if not column.present:
+    if column.type == "sequence":
         role: Role = "ignored"
-        reason: Text = lazy_tr("empty")
+        reason: Text = UNUSED_SEQUENCE
+    elif not column.present:
+        role, reason = "ignored", lazy_tr("empty")
     elif column.distinct == 1:
         role, reason = "ignored", lazy_tr("the same in every row")
     elif is_time := _holds_times(column):
@@ -196,6 +208,8 @@ def _column_plan(table: Table, column: TableColumn) -> ColumnPlan:
         is_time = holds_years(column.name, column.values[0], column.values[-1])  # and still a fine input
     else:
         role, reason = _text_role(column, len(table))
+        if role == "ignored" and look_like_sequences(column.cells(_SAMPLE_ROWS)):
+            reason = UNUSED_SEQUENCE
     missing = len(table) - column.present
     return ColumnPlan(
         column.name, role, reason, missing, column.distinct, role, reason, _task(column), is_time

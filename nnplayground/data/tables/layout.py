@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import filterfalse
 
+from nnplayground.data.sequences import look_like_sequences
 from nnplayground.data.tables.cells import fold, is_missing, read_number
 from nnplayground.data.tables.source import Row
 from nnplayground.data.tables.summaries import TOTAL_WORDS
@@ -72,6 +73,11 @@ def _lacks_only_first(cells: list[str]) -> bool:
     return not cells[0] and all(cells[1:])
 
 
+def _is_sequence_like(cell: str, column: list[str]) -> bool:
+    """Whether the cell is a sequence like those in its column, and so not the column's name."""
+    return look_like_sequences([cell]) and {*cell} <= {*"".join(column)} and look_like_sequences(column)
+
+
 def trimmed(cells: list[str]) -> list[str]:
     end = len(cells)
     while end and not cells[end - 1].strip():
@@ -96,6 +102,10 @@ def find_layout(head: list[Row], header: bool | None, values: Collection[str]) -
         cells = head[index][1]
         if len(cells) != width:
             return all(_is_word(cell) for cell in cells if cell.strip())
+        if any(
+            _is_sequence_like(cells[at], [each[at] for each in body]) for at in judged if at not in numeric
+        ):
+            return False
         if index == 0 and _are_years(cells, body, numeric):
             return True
         if index == 0 and _counts_up(cells) and not any(map(_counts_up, body)):

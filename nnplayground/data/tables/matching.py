@@ -1,11 +1,14 @@
 """Finding a schema's columns in a new file: by name, or without a header by position."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import ngettext, tr
+from nnplayground.data import specs
 from nnplayground.data.images.pixel_names import are_whole_picture, check_picture_size, named_pixels
-from nnplayground.data.specs import Schema
+from nnplayground.data.sequences import look_like_sequences
+from nnplayground.data.specs import Feature, LetterSequence, Schema
 from nnplayground.data.tables.cells import fold, name_key
 from nnplayground.data.tables.encode import UNKNOWN, category_codes
 from nnplayground.data.tables.images import find_image_columns
@@ -18,7 +21,38 @@ def match_columns(table: Table, schema: Schema) -> tuple[Sequence[int], Sequence
     """The places of the features, and those of the targets if the file has them."""
     if holds_images_for(table, schema):
         return _image_places(table, schema)
+    if schema.input.sequence:
+        return _sequence_places(table, schema)
+    if table.is_fasta:
+        raise PlaygroundError(tr("The file holds sequences, but the network does not read sequences."))
     return _by_name(table, schema) if table.has_header else _by_position(table, schema)
+
+
+def begins_with_sequence(table: Table, spec: LetterSequence) -> bool:
+    """Whether what was taken for a header is a row of data."""
+    if not table.has_header or table.declaration or _find(table, [spec.name]) != [None]:
+        return False
+    return any(set(name) <= set(spec.alphabet) and len(name) > 3 for name in table.names)
+
+
+def _sequence_places(table: Table, schema: Schema) -> tuple[list[int], list[int]]:
+    """The places of the sequence and its targets. The only column of sequences may have any name."""
+    spec = schema.sequence
+    if table.is_fasta:
+        return [1], [2] if schema.classes and table.columns[2].present else []
+    if len(table.columns) == 1 and not table.columns[0].is_numeric:
+        return [0], []
+    found = [at for at, column in enumerate(table.columns) if look_like_sequences(column.cells(100))]
+    is_renamed = table.has_header and _find(table, [spec.name]) == [None] and len(found) == 1
+    feature = Feature(table.names[found[0]] if is_renamed else spec.name, position=spec.position)
+    as_table = replace(schema, input=specs.Table((feature,)))
+    if not table.has_header:
+        if len(found) == 1 and len(table.columns) == 2 and len(schema.targets) == 1:
+            return found, [1 - found[0]]
+        return _by_position(table, as_table)
+    places, targets = _by_name(table, as_table)
+    named = [at for at, name in enumerate(table.names) if name_key(name) in TARGET_NAMES]
+    return places, targets or named[:1] * (len(schema.targets) == 1)
 
 
 def holds_images_for(table: Table, schema: Schema) -> bool:

@@ -7,16 +7,18 @@ from nnplayground.base.i18n import N_, Text, lazy_ngettext, lazy_tr
 from nnplayground.data.images.pixel_names import PIXEL_COUNTS
 from nnplayground.data.specs import DRAWING, Picture, Task
 
-Role: TypeAlias = Literal["number", "category", "ignored", "target"]
+Role: TypeAlias = Literal["number", "category", "sequence", "ignored", "target"]
 
 _ROLE_WORDS = {
     "number": N_("number"),
     "category": N_("category"),
+    "sequence": N_("sequence"),
     "ignored": N_("ignored"),
     "target": N_("target"),
 }
 _TASK_WORDS = {"regression": N_("regression"), "binary": N_("binary"), "multiclass": N_("multiclass")}
 _LISTED_COLUMNS = 40
+_BESIDE_SEQUENCE = lazy_tr("the network reads the sequence alone")
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Plan:
             classes: Task = "binary" if columns[index].distinct == 2 else "multiclass"
             columns[index] = replace(columns[index], task="regression" if role == "number" else classes)
         columns[index] = replace(columns[index], role=role, reason=reason or lazy_tr("chosen by you"))
-        return Plan(tuple(columns), task).with_images(self.images)
+        return Plan(_with_one_kind_of_input(columns, index), task).with_images(self.images)
 
     def with_further_target(self, index: int) -> "Plan":
         """One more number to predict, beside the present targets."""
@@ -86,7 +88,7 @@ class Plan:
     def as_series(self, on: bool) -> "Plan":
         """The plan with every input left out, or back in its usual role."""
         plan, why = self, lazy_tr("a series is forecast from itself")
-        for at in self.places("number", "category") if on else self.places("ignored"):
+        for at in self.places("number", "category", "sequence") if on else self.places("ignored"):
             column = self.columns[at]
             plan = plan.with_role(
                 at, "ignored" if on else column.usual_role, why if on else column.usual_reason
@@ -95,6 +97,19 @@ class Plan:
 
     def with_images(self, images: bool) -> "Plan":
         return replace(self, images=images and self.can_be_images)
+
+
+def _with_one_kind_of_input(columns: list[ColumnPlan], chosen: int) -> tuple[ColumnPlan, ...]:
+    """The columns with one sequence as the only input, or with no sequence, as the chosen one demands."""
+    sequences = [at for at, column in enumerate(columns) if column.role == "sequence"]
+    stays = [] if columns[chosen].role in ("number", "category") else sequences
+    stays = [chosen] if chosen in stays else stays
+    for at, column in enumerate(columns):
+        if stays and at not in stays and column.role not in ("ignored", "target"):
+            columns[at] = replace(column, role="ignored", reason=_BESIDE_SEQUENCE)
+        elif not stays and (at in sequences or column.reason is _BESIDE_SEQUENCE):
+            columns[at] = replace(column, role=column.usual_role, reason=column.usual_reason)
+    return tuple(columns)
 
 
 def describe(plan: Plan) -> list[str]:
@@ -126,6 +141,11 @@ def notes_on(plan: Plan, picture: Picture = DRAWING) -> list[Text]:
         else:
             message = lazy_tr("{name}: {role} ({reason})")
         lines.append(message.format_map(vars(column) | {"role": lazy_tr(_ROLE_WORDS[column.role])}))
+    if plan.places("sequence"):
+        return [
+            *lines,
+            lazy_tr("Task: {task}, from a sequence.").format(task=lazy_tr(_TASK_WORDS[plan.task])),
+        ]
     count = picture.size if plan.images else plan.input_count
     message = lazy_ngettext(
         "Task: {task}, from {count:,} input.", "Task: {task}, from {count:,} inputs.", count

@@ -14,6 +14,7 @@ from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.images.greys import as_drawings, digits_from_ten_labels
 from nnplayground.data.images.photos import as_photos
 from nnplayground.data.read_options import GUESS, ReadOptions
+from nnplayground.data.sequences import sequence_notes
 from nnplayground.data.specs import NumberFormat, Schema
 from nnplayground.data.tables.cells import fold, number_name
 from nnplayground.data.tables.column import JOINT, TableColumn, read_column
@@ -30,7 +31,7 @@ from nnplayground.data.tables.encode import (
 from nnplayground.data.tables.formats import read_as_trained
 from nnplayground.data.tables.idx import is_idx, read_idx
 from nnplayground.data.tables.images import DIGITS, one_hot_codes, square_images
-from nnplayground.data.tables.matching import holds_images_for, match_columns
+from nnplayground.data.tables.matching import begins_with_sequence, holds_images_for, match_columns
 from nnplayground.data.tables.source import Report, listed, quoted, read_bytes, silent, stage
 from nnplayground.data.tables.table import Table, parse_table, with_guessed_mark
 
@@ -59,6 +60,8 @@ def read_rows(
         return _idx_rows(path, data, schema, report)
     names = [feature.name for feature in schema.features]
     values = {fold(value) for feature in schema.features for value in feature.categories}
+    if sequence := schema.input.sequence:
+        names, values = [sequence.name], set(map(fold, schema.classes))
     values -= set(map(fold, names))
     options = options if schema.missing is None else replace(options, missing=schema.missing)
     parse = partial(parse_table, path, data, stage(report, 0.0, 0.8), sheet=sheet, wanted=names)
@@ -67,6 +70,8 @@ def read_rows(
     # Names such as 400, 410, 420 pass for data. But 0, 1, 2 is too likely to be data.
     if options.header is None and not table.has_header and "0" not in names:
         table = parse(options=replace(options, header=True)) if {*names} <= {*table.preview(1)[0]} else table
+    if options.header is None and sequence and begins_with_sequence(table, sequence):
+        table = parse(options=replace(options, header=False))
     return rows_in(table, schema, stage(report, 0.8, 1.0), for_testing)
 
 
@@ -74,7 +79,12 @@ def rows_in(table: Table, schema: Schema, report: Report = silent, for_testing: 
     """Encodes a table as the schema's data was."""
     notes = list(table.notes)
     places, labels = match_columns(table, schema)
-    if holds_images_for(table, schema):
+    if sequence := schema.input.sequence:
+        texts = table.columns[places[0]].sequences()
+        check_size(len(texts), sequence.window)
+        inputs = sequence.rows(texts)
+        notes += sequence_notes(sequence, texts)
+    elif holds_images_for(table, schema):
         read = table.with_columns({at: with_guessed_mark(table, table.columns[at], notes) for at in places})
         for at in places:
             notes += stray_note(read, read.columns[at])

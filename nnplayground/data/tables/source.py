@@ -1,9 +1,11 @@
 """From a file to bytes, the rows that every format yields, and wording shared by the reader's messages."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
+import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,13 +15,14 @@ from typing import Literal, TypeAlias
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import Message, Text, joined, lazy_tr, tr
 from nnplayground.base.limits import MAX_FILE_BYTES, MAX_INPUTS, MAX_ROWS
+from nnplayground.data.fasta_folders import fasta_files, unpacked_name
 from nnplayground.data.images.picture_files import refuse_phone_photo
 from nnplayground.system.files import note_input
 from nnplayground.system.own_files import refuse_own_file
 
 Report: TypeAlias = Callable[[float], object]
 Row: TypeAlias = tuple[int, list[str]]  # its number in the source, from 1, and its cells
-ColumnType: TypeAlias = Literal["numeric", "nominal", "string", "date"]
+ColumnType: TypeAlias = Literal["numeric", "nominal", "string", "date", "sequence"]
 
 MAX_COLUMNS = MAX_INPUTS + 100  # room for the target and for columns that are left out
 _DECOMPRESSORS = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ\0": lzma}
@@ -83,7 +86,12 @@ def check_shape(rows: int = 0, columns: int = 0) -> None:
 
 
 def read_bytes(path: Path) -> bytes:
-    """A file's content, unpacked if it is compressed with gzip, bzip2 or xz."""
+    """A file's content, unpacked if it is compressed with gzip, bzip2 or xz.
+
+    A folder of FASTA files reads as one such file, in which each file's name is its records' class.
+    """
+    if files := fasta_files(path):
+        return _joined_fasta(files)
     try:
         check_bytes(path.stat().st_size)
         with path.open("rb") as file:
@@ -102,3 +110,13 @@ def read_bytes(path: Path) -> bytes:
     refuse_phone_photo(path.name, data[:12])
     note_input(path)
     return data
+
+
+def _joined_fasta(files: list[Path]) -> bytes:
+    joined = bytearray()
+    for file in files:
+        label = f"|class={unpacked_name(file).stem}".encode(errors="replace").replace(b"\\", b"/")
+        content = read_bytes(file).removeprefix(codecs.BOM_UTF8)
+        joined += re.sub(rb">[^\r\n]*", rb"\g<0>" + label * (len(files) > 1), content) + b"\n"
+        check_bytes(len(joined))
+    return bytes(joined)

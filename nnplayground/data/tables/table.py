@@ -17,6 +17,7 @@ from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.tables.arff import arff_grid, is_arff
 from nnplayground.data.tables.cells import fold, name_key, read_number
 from nnplayground.data.tables.column import JOINT, Mark, TableColumn, decimal_mark, doubtful_row, read_column
+from nnplayground.data.tables.fasta import fasta_grid, is_fasta
 from nnplayground.data.tables.idx import is_idx
 from nnplayground.data.tables.json_records import is_json, json_grid
 from nnplayground.data.tables.layout import TableLayout, find_layout, is_filler, trimmed
@@ -71,6 +72,10 @@ class Table:
     @property
     def declared_target(self) -> int | None:
         return self.declaration.target if self.declaration else None
+
+    @property
+    def is_fasta(self) -> bool:
+        return any(column.type == "sequence" for column in self.columns)
 
     def preview(self, rows: int = 100) -> list[tuple[str, ...]]:
         """The first rows, as they are written in the source."""
@@ -138,7 +143,7 @@ def parse_table(
     elif sheet is not None:
         raise PlaygroundError(tr("{file} is not a workbook, so it has no sheets.").format(file=path.name))
     else:
-        grid = _text_grid(decode(data, notes), wanted)
+        grid = _text_grid(decode(data, notes), wanted, values)
     name = Path(re.sub(r"\.(?:gz|bz2|xz)$", "", path.name)).stem
     return _table_from_grid(name, grid, notes, options, stage(report, 0.1, 1.0), values, keep_totals)
 
@@ -196,10 +201,12 @@ def with_guessed_mark(table: Table, column: TableColumn, notes: list[Text]) -> T
     return column.reread(mark, column.unit)
 
 
-def _text_grid(text: str, wanted: Collection[str]) -> Grid:
+def _text_grid(text: str, wanted: Collection[str], values: Collection[str] = ()) -> Grid:
     if is_json(text := text.removeprefix("\ufeff")):
         return json_grid(text)
     lines = split_lines(text)
+    if is_fasta(lines):
+        return fasta_grid(lines, values)
     if is_arff(lines):
         return arff_grid(lines)
     return libsvm_grid(lines, wanted) if is_libsvm(lines) else text_grid(lines)

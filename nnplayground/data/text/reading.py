@@ -13,6 +13,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, tr
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.specs.alphabet import END, Form, listed
+from nnplayground.data.tables.fasta import is_fasta
 from nnplayground.data.tables.source import read_bytes
 from nnplayground.data.tables.text import decode
 from nnplayground.data.text.corpus import alphabet_of, corpus_of
@@ -60,6 +61,8 @@ def looks_like_text(content: bytes | str) -> bool:
     except PlaygroundError:
         return False
     lines, words = _items(head), head.split()
+    if is_fasta(lines):
+        return False
     separated = sum(bool(_SEPARATOR.search(line)) for line in lines)
     in_columns = 2 * separated > len(lines) and (len(lines) > 1 or len(words) < LONG_LINE)
     numerals = sum(bool(_NUMERAL.fullmatch(word)) for word in words)

@@ -15,6 +15,8 @@ from nnplayground.engine.network import Network
 from nnplayground.explain.notation.numbers import show
 from nnplayground.project.run import TRAINING_SAMPLE
 
+LETTERS_LISTED = 80
+
 
 @dataclass(frozen=True, eq=False)
 class Review:
@@ -75,6 +77,8 @@ def review(network: Network, data: PreparedData, part: Part, target: int = 0) ->
 
 def row_in_words(schema: Schema, row: Floats, most: int) -> list[str]:
     """The first features with their values, such as "length 4.2" or "colour red"."""
+    if sequence := schema.input.sequence:
+        return [sequence.text_of(row[:LETTERS_LISTED]) + "…" * (len(sequence.text_of(row)) > LETTERS_LISTED)]
     pairs = zip(schema.features[:most], schema.input.spans, strict=False)
     return [f"{each.name} {value_in_words(each, row[span], 4) or tr('missing')}" for each, span in pairs]
 

@@ -99,6 +99,8 @@ class Patch:
 def window_of(network: Network, layer: int) -> Windowed | None:
     """The layer's sliding window, if it has one. A fully connected layer's is a whole square, grey image."""
     first = network.architecture.incoming[layer][0] if layer else None
+    if network.architecture.letters:  # a stretch of letters is no square patch
+        return None
     if first is None or isinstance(first, Windowed):
         return first
     image = first.source_shape

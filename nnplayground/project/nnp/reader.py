@@ -135,8 +135,8 @@ def _checked_schema(record: records.SchemaRecord) -> Schema:
     )
     fits &= not schema.reconstructs or (spec.picture is not None and targets == spec.size)
     require(fits, tr("Its columns do not fit its data."))
-    count = len(schema.features)
-    places = [at if each.position is None else each.position for at, each in enumerate(schema.features)]
+    sources = [spec.sequence.position] if spec.sequence else [each.position for each in schema.features]
+    count, places = len(sources), [at if each is None else each for at, each in enumerate(sources)]
     require(len(schema.target_positions) in (0, targets), tr("Its columns' places in their file are wrong."))
     places += schema.target_positions or range(count, count + targets)
     columns = schema.source_columns or count + targets
@@ -247,6 +247,8 @@ class _Reader:
             inputs = self._unpack(inputs)
         elif schema.input.picture:
             require((np.abs(inputs) <= 1.01).all(), tr("Its pixels are out of range."))
+        elif letters := schema.input.letters:
+            require(np.isin(inputs, range(len(letters.alphabet))).all(), tr("Its text is unusable."))
         require(record.test_rows <= record.rows, tr("It has more test rows than rows."))
         dated = timeline is None or len(timeline.times) == record.rows - record.test_rows
         require(dated, tr("Its times do not fit its data."))

@@ -17,6 +17,7 @@ from nnplayground.data.specs import (
     Drawing,
     Feature,
     Input,
+    LetterSequence,
     NumberFormat,
     Numbers,
     Output,
@@ -185,6 +186,19 @@ class TextWindowRecord(Record):
         return TextWindow(**self.model_dump(exclude={"kind"}))
 
 
+class SequenceRecord(Record):
+    kind: Literal["sequence"]
+    alphabet: str = Field(min_length=2, max_length=limits.MAX_CLASSES)
+    window: int = Field(ge=1, le=limits.MAX_SEQUENCE)
+    name: str
+    position: NonNegativeInt | None
+
+    def build(self) -> LetterSequence:
+        usable = self.alphabet[0] == END and len(set(self.alphabet)) == len(self.alphabet)
+        require(usable, tr("Its text is unusable."))
+        return LetterSequence(**self.model_dump(exclude={"kind"}))
+
+
 class OutputRecord(Record):
     kind: Literal["classes", "values", "input", "letters"]
     names: tuple[str, ...]
@@ -222,7 +236,9 @@ class ScalingRecord(Record):
 
 
 class SchemaRecord(Record):
-    input: NumbersRecord | SeriesRecord | PictureRecord | TextWindowRecord = Field(discriminator="kind")
+    input: NumbersRecord | SeriesRecord | PictureRecord | TextWindowRecord | SequenceRecord = Field(
+        discriminator="kind"
+    )
     output: OutputRecord
     source_columns: int | None
     target_positions: tuple[int, ...]

@@ -16,7 +16,8 @@ Answer = QMessageBox.StandardButton
 
 DATA_FILES = (
     "*.csv *.tsv *.tab *.txt *.dat *.data *.train *.test *.xlsx *.xlsm *.xls *.ods "
-    "*.json *.jsonl *.ndjson *.arff *.libsvm *.svm *.t *.scale *ubyte *.gz *.bz2 *.xz"
+    "*.json *.jsonl *.ndjson *.arff *.libsvm *.svm *.t *.scale *ubyte *.gz *.bz2 *.xz "
+    "*.fasta *.fa *.faa *.fna *.fas"
 )
 
 

@@ -26,6 +26,11 @@ ROLES: dict[Role, tuple[str, str, str]] = {  # title, icon, tooltip
         "shape-outline",
         N_("One input for each value: 1 where a row has it, else 0."),
     ),
+    "sequence": (
+        N_("Sequence"),
+        "dna",
+        N_("Read letter by letter, like DNA or a protein. It is then the only input."),
+    ),
     "target": (N_("Target"), "bullseye-arrow", N_("What the network learns to predict.")),
     "ignored": (N_("Ignored"), "eye-off-outline", N_("The network never sees it.")),
 }

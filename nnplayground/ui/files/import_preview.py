@@ -19,6 +19,7 @@ from nnplayground.data.tables.source import listed
 from nnplayground.data.tables.symbols import as_categories
 from nnplayground.document.waiting import Report
 from nnplayground.explain.text import text_summary
+from nnplayground.project.recipes import needs_new_network
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.files.import_columns import ColumnList
 from nnplayground.ui.files.import_reading import (
@@ -268,8 +269,7 @@ class ImportPreview(QDialog):
         self._show_plan()
         self._conclude(reading.problem if dataset is None else _summary(dataset), dataset is None)
         self.notes.setPlainText("" if dataset is None else "\n".join(map(str, dataset.notes)))
-        # No hidden layer suits both text and other data.
-        can_keep = bool(self._now.schema.input.text) == (reading.read_as in FORMS)
+        can_keep = dataset is None or not needs_new_network(self._now.schema, dataset.schema)
         self.network.setVisible(can_keep)
         if not can_keep:
             self.network.show_value("new")
@@ -352,6 +352,10 @@ def _summary(dataset: Dataset) -> str:
     if schema.input.picture:
         parts["rows"] = ngettext("{count:,} picture", "{count:,} pictures", len(dataset)).format(
             count=len(dataset)
+        )
+    if schema.input.sequence:
+        parts["inputs"] = ngettext("up to {count:,} letter", "up to {count:,} letters", inputs).format(
+            count=inputs
         )
     if series := schema.input.series:
         summary = tr("A series: {rows}, each with a window of {window:,} to forecast the next {target}.")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.data.dataset import Dataset
+from nnplayground.data.fasta_folders import is_picture_folder
 from nnplayground.data.images.folders import read_folder
 from nnplayground.data.read_options import FORMS, GUESS, ReadOptions
 from nnplayground.data.specs import Schema
@@ -36,7 +37,7 @@ class Reading:
 
     @property
     def is_folder(self) -> bool:
-        return isinstance(self.source, Path) and self.source.is_dir()
+        return isinstance(self.source, Path) and is_picture_folder(self.source)
 
 
 def read_source(
@@ -47,7 +48,7 @@ def read_source(
     expects_text: bool = False,
 ) -> Reading:
     """Reads a table, or else a text. With `expects_text`, what could be either is text."""
-    if isinstance(source, Path) and source.is_dir():
+    if isinstance(source, Path) and is_picture_folder(source):
         try:
             return Reading(source, dataset=read_folder(source, report, options))
         except PlaygroundError as error:  # as photos, as drawings or smaller, they may yet be read

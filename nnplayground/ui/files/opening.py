@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QMenu
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import interruption
+from nnplayground.data.fasta_folders import is_picture_folder
 from nnplayground.data.images.picture_files import PATTERNS, is_picture, open_photo, open_picture
 from nnplayground.document.waiting import Report
 from nnplayground.document.work import Work
@@ -54,7 +55,7 @@ def open_source(source: str | None) -> tuple[Project, Path | None, Shown]:
         return recipes.open_model(source), Path(source).absolute(), None
     if is_picture(Path(source)):
         return recipes.open_model(START_UP_EXAMPLE), None, open_picture(Path(source))
-    if Path(source).is_dir():
+    if is_picture_folder(Path(source)):
         dataset = recipes.open_dataset(source)
         return Project(dataset.name, recipes.starter(dataset)), None, Path(source)
     from nnplayground.ui.files.import_reading import read_source  # slow to import
@@ -97,8 +98,10 @@ class Opener:
     def open_file(self, path: Path) -> None:
         """Opens a file or folder. The open project is left alone until that has been read and found sound."""
         window, title = self.file.window, tr("Opening {name}").format(name=path.name)
-        if path.is_dir():
+        if is_picture_folder(path):
             open_folder(self.file, path, adds=self.file.document.checkpoint.schema.drawings)
+        elif path.is_dir():
+            import_table(self.file, path)
         elif is_foreign_model(path):
             run_in_background(window, title, partial(_imported, path), partial(self._show_import, path))
         elif is_project(path):

@@ -32,6 +32,7 @@ PICTURE = Editor("picture", N_("Picture"), "inputs.picture.panel:PicturePanel")
 ROW = Editor("row", N_("Row"), "inputs.row.panel:RowPanel")
 WINDOW = Editor("window", N_("Window"), "inputs.series.panel:WindowPanel")
 TEXT = Editor("text", N_("Text"), "inputs.text.panel:TextPanel")
+SEQUENCE = Editor("sequence", N_("Sequence"), "inputs.sequence.panel:SequencePanel")
 BOUNDARY = Editor("boundary", N_("Boundary"), "inputs.points.panel:BoundaryPanel", "answer")
 
 INPUTS: dict[InputKind, InputViews] = {
@@ -41,6 +42,7 @@ INPUTS: dict[InputKind, InputViews] = {
     "table": InputViews(ROW, "inputs.row.thumbnail:paint_rows"),
     "series": InputViews(WINDOW, "inputs.series.thumbnail:paint_series"),
     "text": InputViews(TEXT, "inputs.text.thumbnail:paint_text"),
+    "sequence": InputViews(SEQUENCE, "inputs.sequence.thumbnail:paint_sequences"),
     "points": InputViews(BOUNDARY, "inputs.points.thumbnail:paint_points"),
     "gate": InputViews(BOUNDARY, "inputs.points.thumbnail:paint_gate"),
 }

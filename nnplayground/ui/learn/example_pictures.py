@@ -384,5 +384,6 @@ AS_OPENED: dict[str, Callable[[Checkpoint], Paint]] = {
     "next-letter": partial(text_pictures.letter_map, FRAME),
     "transformer": partial(text_pictures.written, FRAME),
     "sums": partial(text_pictures.written, FRAME),
+    "peptides": partial(text_pictures.stretches, FRAME),
     LADDER[0]: _parameter_counts,
 }

@@ -32,7 +32,7 @@ MORE = (
     *("29-parameters", "by-hand", "xor-stuck", "overfitting"),
     *("vanishing-gradients", "residuals", "convolution", "zip-code"),
     *("autoencoder", "bigram", "next-letter", "sums"),
-    LADDER[0],
+    *(LADDER[0], "peptides"),
 )
 SHOWS_MORE = "galleryShowsMore"
 MARGIN, WORDS_HEIGHT = 7, 70

@@ -1,4 +1,4 @@
-"""The gallery's pictures of the examples for text. Each is worked out from the trained network."""
+"""The gallery's pictures of the examples that read letters. Each is worked out from the trained network."""
 
 from collections.abc import Callable
 
@@ -8,9 +8,11 @@ from PySide6.QtGui import QColor, QPainter
 
 from nnplayground.base.jobs import finish
 from nnplayground.engine.inference import predict
+from nnplayground.explain.inside.sequences import stretch_evidence_job
 from nnplayground.project.writing import starts_for, text_spec, write_job
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.charts.painting import CENTRE, write
+from nnplayground.ui.inputs.sequence.evidence import cell_boxes, paint_letters
 from nnplayground.ui.style import theme
 
 Paint = Callable[[QPainter], None]
@@ -64,6 +66,15 @@ def written(frame: QRectF, now: Checkpoint) -> Paint:
                 box.setLeft(box.left() + painter.fontMetrics().horizontalAdvance(part))
 
     return paint
+
+
+def stretches(frame: QRectF, now: Checkpoint) -> Paint:
+    """A sequence, coloured by what speaks for its answer."""
+    spec, rows = now.schema.sequence, now.require_data().sample(20)
+    row = min(rows, key=lambda each: abs(len(spec.text_of(each)) - 30))
+    _, evidence = finish(stretch_evidence_job(now, row))
+    cells = cell_boxes(frame.adjusted(8, 8, -8, -8), len(evidence), frame.width())
+    return lambda painter: paint_letters(painter, cells, spec.text_of(row), evidence / abs(evidence).max())
 
 
 def _set_font(painter: QPainter, size: int, strong: bool = False) -> None:

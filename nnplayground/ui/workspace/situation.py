@@ -56,7 +56,7 @@ class Situation:
         """
         width, height = size.width(), size.height()
         canvas = height - theme.px(UNDER_CANVAS)
-        if "text" in self.inputs:
+        if {"text", "sequence"} & {*self.inputs}:
             answer = max(theme.px(164), 0.13 * width)
             if self.tall_tabs or not self.has_diagram:
                 return None, 0, 0.38 * width

@@ -51,6 +51,7 @@ GROUPS: dict[InputKind, str] = {
     "drawing": N_("Digits"),
     "table": N_("Tables"),
     "text": N_("Text"),
+    "sequence": N_("Sequences"),
 }
 TILE_WIDTH, TILES_ACROSS = 100, 7
 
@@ -98,7 +99,7 @@ class DataPicker(QFrame):
                 groups["points"],
                 groups["gate"],
                 row(groups["drawing"], groups["table"], spacing=0),
-                groups["text"],
+                row(groups["text"], groups["sequence"], spacing=0),
                 _group(N_("Your own"), own),
                 margin=12,
             )

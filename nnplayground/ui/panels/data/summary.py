@@ -47,6 +47,10 @@ class DataButton(QPushButton):
                 rows = ngettext("{count:,} picture", "{count:,} pictures", len(dataset)).format(
                     count=len(dataset)
                 )
+            elif data.schema.input.sequence:
+                rows = ngettext("{count:,} sequence", "{count:,} sequences", len(dataset)).format(
+                    count=len(dataset)
+                )
             elif data.schema.input.text:
                 length = len(dataset.require_windows().corpus.letters) - 1
                 rows = ngettext("{count:,} letter", "{count:,} letters", length).format(count=length)
