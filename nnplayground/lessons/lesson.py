@@ -1,6 +1,7 @@
 """A lesson: steps that set the playground up, ask for something and check it. Plain data, never code."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Annotated, Literal, Self
 
@@ -13,12 +14,22 @@ from nnplayground.lessons.checks import MEASURES, Value
 from nnplayground.lessons.setup import PanelName, Setup, TomlTable, in_context, require_known
 
 MAX_PAGES = 200
+BETWEEN_CHOICES = "\x1f"  # in an answer that names several
 _NUMBERS = [name for name, measure in MEASURES.items() if measure.kind is float]
 _NEEDS = {
     float: N_("the check {name} needs a number, or at_least and at_most"),
     str: N_("the check {name} needs a name"),
     bool: N_("the check {name} needs true or false"),
 }
+
+
+def _check_id(name: str) -> str:
+    if len(name) > 60 or not all(each.isalnum() or each in "-_." for each in name):
+        raise ValueError(tr("an id has at most 60 letters, digits and hyphens, and no spaces"))
+    return name
+
+
+Id = Annotated[str, AfterValidator(_check_id)]
 
 
 class Range(TomlTable):
@@ -34,6 +45,7 @@ class Range(TomlTable):
 class Step(TomlTable):
     """A page of a lesson. It is done when every check holds and its question, if any, is answered."""
 
+    id: Id = ""  # lasts while it asks the same, however it is worded
     title: str = ""
     text: str
     setup: Setup = Setup()
@@ -41,22 +53,29 @@ class Step(TomlTable):
     check: dict[str, Value | Range] = Field(default={})
     lock_data: bool | None = None  # as the lesson says, if left out
     choices: list[str] = Field(default=[])
-    ask: Literal["number", "words"] | None = None  # implied by `answer` and by `model_answer`
+    ordered: bool = False  # its choices are not shuffled
+    ask: Literal["number", "words", "several"] | None = None  # implied by the solution, if it has one
     predict: bool = False  # any answer will do, and the checks count only after it
     task: str = ""  # shown once the question is answered
     hints: list[str] = Field(default=[])
-    correct: int | None = None  # among the choices, from 1
+    correct: int | list[int] | None = None  # among the choices, from 1
     answer: float | None = None  # a number to type
     tolerance: float = Field(default=0.0, ge=0)
     replies: dict[str, str] = Field(default={})  # by a choice's number, or a typed number
     solution: str = ""  # offered after the hints
     model_answer: str = ""
     explanation: str = ""  # shown once it is done
+    points: float | None = Field(default=None, ge=0, le=1000)
+    notes: str = ""  # for the teacher
 
     @model_validator(mode="after")
     def _validate_question(self) -> Self:
-        if self.correct is not None and not 1 <= self.correct <= len(self.choices):
+        if self.correct == [] or not all(1 <= each <= len(self.choices) for each in self._correct):
             raise ValueError(self.no_correct_choice())
+        if self.ask == "several" and not self.choices:
+            raise ValueError(tr("“several” needs choices"))
+        if self.points and not (self.asks or self.check):
+            raise ValueError(tr("points need a question or a check"))
         if len(self._kinds()) > 1:
             raise ValueError(tr("give only one of choices, a number as answer, and a model_answer"))
         if (self.predict or self.task) and not self.asks:
@@ -98,10 +117,42 @@ class Step(TomlTable):
         """Whether an answer can be wrong here."""
         return not self.predict and (self.correct is not None or self.answer is not None)
 
+    @property
+    def several(self) -> bool:
+        """Whether more than one choice may be chosen."""
+        return self.ask == "several" or isinstance(self.correct, list)
+
+    @property
+    def form(self) -> str | None:
+        """The `ask` that keeps the kind of its question when the solution is taken away."""
+        return "several" if self.several else self.kind if self.kind in ("number", "words") else None
+
+    @property
+    def worth(self) -> float:
+        """Its points. Unless given, 1 if it can be marked without the teacher, and otherwise 0."""
+        return float(self.graded or bool(self.check)) if self.points is None else self.points
+
+    @property
+    def _correct(self) -> list[int]:
+        return [self.correct] if isinstance(self.correct, int) else self.correct or []
+
+    @property
+    def right_choices(self) -> list[str]:
+        return [text for number, text in enumerate(self.choices, 1) if number in self._correct]
+
+    def choice_order(self, seed: str) -> list[int]:
+        """The indices of the choices, in the order in which the learner with that seed sees them."""
+        order = list(range(len(self.choices)))
+        if not self.ordered:
+            order.sort(
+                key=lambda at: hashlib.sha256(ascii((seed, self.id or self.text, at)).encode()).digest()
+            )
+        return order
+
     def accepts(self, given: str) -> bool:
-        """Whether the answer is right. `given` is the text of a choice, or a number as typed."""
+        """Whether the answer is right. `given` is a number as typed, or the result of `joined_choices`."""
         if self.correct is not None:
-            return given == self.choices[self.correct - 1]
+            return set(split_choices(given)) == set(self.right_choices)
         return self.answer is not None and self._is_near(given, self.answer)
 
     def check_form(self, given: str) -> None:
@@ -109,24 +160,27 @@ class Step(TomlTable):
         if self.kind == "number" and _number(given, whole=True) is None:
             parse_number(given)
         if not given.strip():
-            raise PlaygroundError(tr("Write your answer first."))
+            raise PlaygroundError(
+                tr("Choose at least one.") if self.choices else tr("Write your answer first.")
+            )
 
-    def reply_to(self, given: str) -> str:
-        for key, reply in self.replies.items():
-            number = parse_number(key)
-            if self.choices[int(number) - 1] == given if self.choices else self._is_near(given, number):
-                return reply
-        return ""
+    def replies_to(self, given: str) -> list[str]:
+        """The replies that fit the answer. Of several choices, the wrong ones get theirs."""
+        replies = [(parse_number(key), reply) for key, reply in self.replies.items()]
+        if not self.choices:
+            return [reply for number, reply in replies if self._is_near(given, number)][:1]
+        chosen = set(split_choices(given)) - set(self.right_choices if self.several and self.graded else ())
+        return [reply for number, reply in replies if self.choices[int(number) - 1] in chosen]
 
     @property
     def right_answer(self) -> str:
         if self.correct is not None:
-            return self.choices[self.correct - 1]
+            return joined_choices(self.right_choices)
         return "" if self.answer is None else show(self.answer, 9)
 
     def texts(self) -> Iterator[str]:
         yield from (self.title, self.text, *self.choices, self.task, *self.hints, *self.replies.values())
-        yield from (self.solution, self.model_answer, self.explanation)
+        yield from (self.solution, self.model_answer, self.explanation, self.notes)
 
     def value_of(self, given: str) -> float | None:
         """The number that an answer to a question of the kind "number" is read as."""
@@ -135,6 +189,15 @@ class Step(TomlTable):
     def _is_near(self, given: str, number: float) -> bool:
         value = _number_like(given, number)
         return value is not None and abs(value - number) <= self.tolerance + 1e-9
+
+
+def joined_choices(texts: Iterable[str]) -> str:
+    """An answer as it is stored: the texts of the chosen, as the lesson's file has them."""
+    return BETWEEN_CHOICES.join(texts)
+
+
+def split_choices(given: str) -> list[str]:
+    return given.split(BETWEEN_CHOICES)
 
 
 def _number_like(text: str, expected: float) -> float | None:
@@ -150,8 +213,13 @@ def _number(text: str, whole: bool = False) -> float | None:
 
 
 class Lesson(TomlTable):
+    id: Id = ""  # with it, progress outlasts changes to the lesson
     title: str
     summary: str = ""
+    part: str = ""  # the heading under which it is listed
+    short_path: bool = False  # it is on the short path for schools
+    minutes: int | None = Field(default=None, ge=1, le=1000)
+    notes: str = ""  # for the teacher
     show: list[PanelName] | None = None  # the panels it needs; all of them if left out
     fewest: (
         Annotated[str, AfterValidator(lambda name: require_known(name, _NUMBERS, N_("number")))] | None
@@ -165,6 +233,9 @@ class Lesson(TomlTable):
     def _check_outline(self) -> Self:
         if not self.step[0].setup.starts_afresh:
             raise ValueError(tr("the first step needs a setup with an example or data"))
+        ids = [page.id for page in self.pages if page.id]
+        if twice := next((each for each in ids if ids.count(each) > 1), None):
+            raise ValueError(tr("two steps have the id “{id}”").format(id=twice))
         for table, pages in (("step", self.step), ("question", self.question)):
             for number, page in enumerate(pages, 1):
                 if table == "question" and not page.asks:
@@ -197,7 +268,7 @@ class Lesson(TomlTable):
         return max(each for each in range(index + 1) if pages[each].setup.starts_afresh)
 
     def texts(self) -> Iterator[str]:
-        """All that a learner may read."""
-        yield from (self.title, self.summary)
+        """All that a learner or teacher may read."""
+        yield from (self.title, self.summary, self.part, self.notes)
         for page in self.pages:
             yield from page.texts()

@@ -17,6 +17,7 @@ from nnplayground.state.checkpoint import Project
 
 # What a student gets of a step. A key that is added later is left out until it is listed here.
 STUDENT_KEYS = {
+    "id",
     "title",
     "text",
     "setup",
@@ -24,6 +25,8 @@ STUDENT_KEYS = {
     "check",
     "lock_data",
     "choices",
+    "ordered",
+    "points",
     "predict",
     "task",
     "hints",
@@ -38,7 +41,7 @@ def save_student_copy(file: LessonFile, path: Path) -> None:
     lesson = file.lesson
     entries: dict[str, bytes] = {}
     pages = [_page(file, index, entries) for index in range(len(lesson.pages))]
-    tables = lesson.model_dump(exclude={"step", "question"})
+    tables = lesson.model_dump(exclude={"step", "question", "notes"})
     tables |= {"student_copy": True, "step": pages[: len(lesson.step)], "question": pages[len(lesson.step) :]}
     entries[STUDENT_MANIFEST] = json.dumps(tables, ensure_ascii=False).encode()
     pack(path, entries, limits.MAX_FILE_BYTES)
@@ -48,8 +51,7 @@ def _page(file: LessonFile, index: int, entries: dict[str, bytes]) -> dict[str, 
     """A page's tables for the student copy. The files that it needs are added to `entries`."""
     page = file.lesson.pages[index]
     tables = page.model_dump(include=STUDENT_KEYS, exclude_defaults=True)
-    if page.kind in ("number", "words"):
-        tables["ask"] = page.kind
+    tables["ask"] = page.form
     if page.setup.example not in (None, *EXAMPLES):
         # As the step sets it up: the teacher's file may hold trained weights and pinned runs.
         name = f"step-{index + 1}.nnp"

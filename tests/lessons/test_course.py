@@ -215,7 +215,7 @@ def test_every_answer_gets_a_response(path):
     for page in open_lesson(path).lesson.pages:
         assert page.explanation or page.model_answer
         assert not page.graded or (page.hints and page.replies)
-        assert all(page.accepts(choice) != bool(page.reply_to(choice)) for choice in page.choices)
+        assert all(page.accepts(choice) != bool(page.replies_to(choice)) for choice in page.choices)
         assert page.choices or not any(map(page.accepts, page.replies))
         assert not any(name.startswith("test_") for name in page.check)
         assert not any("probe" in text for text in page.texts())

@@ -129,8 +129,8 @@ class LessonPage(QWidget):
             _say(self.verdict, tr("Your prediction is noted.") if done else tr("Noted. Now try it."), "muted")
         else:
             _say(self.verdict, tr("Your answer is saved. You can still change it."), "muted")
-        reply = page.reply_to(last) if last else ""
-        self.reply.say(reply if page.graded and not answered else "")
+        replies = page.replies_to(last) if last else []
+        self.reply.say(*replies * (page.graded and not answered))
         self.task.say(page.task if answered else "")
         working = not done or attempt.needs_passing_network or attempt.lesson.student_copy
         self.hints.say(*page.hints[: hints * working])
@@ -150,7 +150,7 @@ class LessonPage(QWidget):
             after.append(tr("**What happens:** {answer}").format(answer=value))
         if page.model_answer:
             after.append(tr("**A model answer, to compare with yours:**"))
-        after += map(say, (reply * page.predict, page.model_answer, page.explanation))
+        after += map(say, (*replies * page.predict, page.model_answer, page.explanation))
         self.explanation.show_markdown("\n\n".join(filter(None, after)) * done)
         self._show_conditions()
 
