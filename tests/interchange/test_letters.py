@@ -17,10 +17,13 @@ from nnplayground.base.jobs import finish
 from nnplayground.data.dataset import Dataset
 from nnplayground.data.images.photos import photo_spec
 from nnplayground.data.prepared import PreparedData
+from nnplayground.data.sequences import sequence_spec
 from nnplayground.data.specs import Classes, Schema
+from nnplayground.data.specs.outputs import classes_or_values
 from nnplayground.data.text.corpus import corpus_of
 from nnplayground.data.text.datasets import text_dataset
 from nnplayground.engine import layers
+from nnplayground.engine.inference import predict
 from nnplayground.engine.layers import LETTER_KINDS, Layer, Skip, dense, embedding, per_position
 from nnplayground.engine.transformer import transformer
 from nnplayground.interchange.predictions import write_predictions
@@ -163,6 +166,42 @@ def test_onnx_agrees_and_comes_back_whole(model, tmp_path):
     assert json.loads(session.get_modelmeta().custom_metadata_map["alphabet"]) == spec.alphabet
     rows = spec.rows(STARTS)
     assert_agrees([*map(spec.next_of, rows, session.run(None, {"inputs": rows})[0])], model)
+
+
+@pytest.mark.parametrize("classes", [("a", "=", "猫"), ("a", "%"), ()])
+def test_sequences_in_every_format(classes, tmp_path):
+    spec, answers = (
+        sequence_spec("=1", LINES),
+        np.arange(30.0) % len(classes) if classes else np.arange(30.0) ** 2,
+    )
+    schema = Schema(spec, classes_or_values(("answer",), classes))
+    dataset = Dataset("sequences", schema, spec.rows(LINES), answers)
+    model = api.build(dataset, batch_size=0, optimizer="sgd", dropout=0, schedule="constant")
+    texts = [*LINES[:5], "猫 \nqЯ", "=" * 40]  # with a letter never seen, and too long
+
+    def ours(now):
+        return now.encoder.decode(predict(now.network, spec.rows(texts)))
+
+    expected, data = ours(model.checkpoint), model.checkpoint.data
+    assert np.ptp(expected, axis=0).max() > 1e-3
+    model.export(tmp_path / "network.onnx")
+    back, module = api.load(tmp_path / "network.onnx").checkpoint, exported(model, tmp_path, torch=True)
+    assert np.array_equal(ours(back), expected) and (back.schema.input, back.schema.classes) == (
+        spec,
+        classes,
+    )
+    session = pytest.importorskip("onnxruntime").InferenceSession(tmp_path / "network.onnx")
+    for got in (
+        session.run(None, {"inputs": spec.rows(texts)})[0],
+        exported(model, tmp_path)["predict"](texts),
+        module["predict"](texts),
+    ):
+        np.testing.assert_allclose(got, expected, rtol=0, atol=1e-5 * np.abs(expected).max())
+    module["train"]([LINES[row] for row in data.rows["train"]], data.answers("train"), epochs=3)
+    after = ours(model.train(3).checkpoint)
+    np.testing.assert_allclose(
+        module["predict"](texts), after, rtol=0, atol=0.01 * np.abs(after - expected).max()
+    )
 
 
 def test_photos_come_back_whole(tmp_path):
