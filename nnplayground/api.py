@@ -9,6 +9,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from nnplayground.base import i18n
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import Job, T, finish
@@ -26,7 +27,6 @@ from nnplayground.engine.trainer import DivergedError
 from nnplayground.explain.diagnosis.divergence import divergence_message
 from nnplayground.explain.evaluation.forecasts import next_values, run_on, series_of
 from nnplayground.explain.evaluation.leaks import LEAKS, trained_rows_in
-from nnplayground.interchange.diagram import export_diagram
 from nnplayground.interchange.formats import PICTURES, export_network
 from nnplayground.interchange.models import open_model
 from nnplayground.project import recipes, writing
@@ -36,11 +36,14 @@ from nnplayground.project.imported import options_to_fit
 from nnplayground.project.many_runs import train_many
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.project.run import Run, measure
-from nnplayground.scripting import arguments
+from nnplayground.scripting import arguments, showing
+from nnplayground.scripting.figure import Figure, facts_line, summary_html
+from nnplayground.scripting.progress import reporting
+from nnplayground.scripting.views import checked_view
 from nnplayground.state.checkpoint import Checkpoint, Project, Scores
 from nnplayground.system.signals import deferring_ctrl_c
 
-__all__ = ["Model", "PlaygroundError", "build", "load", "table"]
+__all__ = ["Figure", "Model", "PlaygroundError", "build", "load", "table"]
 
 Report = Callable[[float], object]
 Source = str | Path | Dataset
@@ -64,6 +67,12 @@ class Model:
     def checkpoint(self, checkpoint: Checkpoint) -> None:
         arguments.check("checkpoint", checkpoint, arguments.CHECKPOINT)
         self.project = replace(self.project, current=checkpoint)
+
+    def __repr__(self) -> str:
+        return f"<Model {facts_line(self.project)}>"
+
+    def _repr_html_(self) -> str:
+        return summary_html(self.project)
 
     def info(self) -> dict[str, Any]:
         network, data = self.checkpoint.network, self.checkpoint.data
@@ -163,7 +172,7 @@ class Model:
         self.checkpoint = recipes.restarted(self.checkpoint, **arguments.checked_options(options))
         return self
 
-    def train(self, epochs: int | None = None, report: Report = lambda done: None) -> "Model":
+    def train(self, epochs: int | None = None, report: Report | None = None) -> "Model":
         """Trains on from where it is, for that many epochs or the recipe's.
 
         On Ctrl+C, or if `report` raises KeyboardInterrupt, the model keeps what it has learned by then.
@@ -180,24 +189,23 @@ class Model:
                 self.checkpoint = run.checkpoint()
                 raise
 
-        arguments.check("report", report, arguments.FUNCTION)
-        with deferring_ctrl_c(report) as report_or_stop:
+        with reporting(report, tr("training")) as report, deferring_ctrl_c(report) as report_or_stop:
             self.checkpoint = self._finish(run.until(run.trainer.epoch + more), report_between_steps)
             self.train_seconds = run.train_seconds
         return self
 
-    def train_runs(self, runs: int, report: Report = lambda done: None) -> list[dict[str, Any]]:
+    def train_runs(self, runs: int, report: Report | None = None) -> list[dict[str, Any]]:
         """Trains the recipe afresh from consecutive seeds, and returns each run's seed, epochs and scores.
 
         The model becomes the first run that did not diverge: picking the best would flatter its test score.
         """
         arguments.check("runs", runs, arguments.COUNT)
-        arguments.check("report", report, arguments.FUNCTION)
         recipes.check_trainable(self.checkpoint)
         data, starts = self.checkpoint.require_data(), with_seeds(self.checkpoint, int(runs))
         latest = {0: self.checkpoint}
         try:
-            outcomes = self._finish(train_many(starts, keep=latest.__setitem__), report)
+            with reporting(report, tr("training")) as report:
+                outcomes = self._finish(train_many(starts, keep=latest.__setitem__), report)
         except KeyboardInterrupt:
             self.checkpoint = latest[0]
             raise
@@ -225,11 +233,11 @@ class Model:
         now, data = self.checkpoint, self.checkpoint.require_data()
         return _named(self._finish(measure(now.network, data, now.loss, sample=None)), data)
 
-    def cross_validate(self, folds: int = 5, report: Report = lambda done: None) -> CrossValidation:
+    def cross_validate(self, folds: int = 5, report: Report | None = None) -> CrossValidation:
         arguments.check("folds", folds, arguments.COUNT)
-        arguments.check("report", report, arguments.FUNCTION)
         recipes.check_trainable(self.checkpoint)
-        return self._finish(cross_validate(self.checkpoint, int(folds)), report)
+        with reporting(report, tr("cross-validating")) as report:
+            return self._finish(cross_validate(self.checkpoint, int(folds)), report)
 
     def probabilities(self, rows: ArrayLike) -> Floats:
         """The network's outputs for those rows.
@@ -283,6 +291,27 @@ class Model:
         starts = writing.starts_for(self.checkpoint, start, count, seed)
         return self._finish(writing.write_job(self.checkpoint, starts, temperature, seed))
 
+    def figure(
+        self,
+        view: str = "diagram",
+        *,
+        layer: int | None = None,
+        text: str | None = None,
+        language: str | None = None,
+    ) -> Figure:
+        """One of the window's pictures, which a notebook shows inline and `save` writes as PNG, SVG or PDF.
+
+        The views are diagram, curves, boundary, slice, confusion, roc, residuals, importance, forecast,
+        features, map, surfaces, reconstructions, attention, letters and pairs. `layer` is for features, map
+        and attention, with the input as 0. `text` is what is being read in diagram and attention.
+        """
+        return Figure(self.project, checked_view(self.checkpoint, view, layer, text, language))
+
+    def show(self) -> "Model":
+        """Opens the window and waits until it is closed. What was edited and trained there is then here."""
+        showing.show(self.project, lambda project: setattr(self, "project", project))
+        return self
+
     def save(self, path: str | Path) -> None:
         save_project(self.project, Path(arguments.file_name("path", path)))
 
@@ -291,7 +320,7 @@ class Model:
         arguments.check("torch", torch, arguments.FLAG)
         path = Path(arguments.file_name("path", path))
         if path.suffix.lower() in PICTURES and not torch:
-            export_diagram(self.project, path)
+            self.figure(language=i18n.language().code).save(path)
         else:
             export_network(self.project, path, torch)
 

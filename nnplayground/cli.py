@@ -14,7 +14,7 @@ from typing import Any
 
 from nnplayground import api
 from nnplayground.base.errors import PlaygroundError
-from nnplayground.base.i18n import tr
+from nnplayground.base.i18n import language, tr
 from nnplayground.base.jobs import finish
 from nnplayground.data.read_options import READ_OPTIONS
 from nnplayground.engine.settings import SETTINGS
@@ -33,6 +33,7 @@ from nnplayground.scripting.console import (
     with_recall_lines,
 )
 from nnplayground.scripting.parser import parse
+from nnplayground.scripting.views import checked_view, picture_ending
 from nnplayground.system.files import check_writable
 from nnplayground.system.signals import on_stop_signal
 
@@ -300,13 +301,24 @@ def _student_copy(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
+    is_figure = any(
+        each is not None for each in (options.view, options.layer, options.text, options.language)
+    )
+    if is_figure and (options.torch or options.sheet_with):
+        raise PlaygroundError(tr("The options for a figure cannot go with --torch or --sheet-with."))
     model = api.load(options.model, options.greys)
     if options.sheet_with:
         _export_sheet(model, options.out, options.sheet_with == "blanks")
-    elif options.out.suffix.lower() in PICTURES and not options.torch:
-        from nnplayground.ui.launch import export_diagram
+    elif is_figure or (options.out.suffix.lower() in PICTURES and not options.torch):
+        from nnplayground.ui.launch import export_figure
 
-        export_diagram(model.project, options.out)
+        picture_ending(options.out)
+        name, code = (
+            options.view or "diagram",
+            options.language or (None if options.view else language().code),
+        )
+        view = checked_view(model.checkpoint, name, options.layer, options.text, code)
+        export_figure(model.project, view, options.out)
     else:
         model.export(options.out, options.torch)
 

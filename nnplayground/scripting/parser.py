@@ -12,6 +12,7 @@ from nnplayground.project.imported import GREYS
 from nnplayground.scripting.console import (
     translate_argparse,
 )
+from nnplayground.scripting.views import VIEWS
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
@@ -75,6 +76,12 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         choices=("answers", "blanks"),
         help=tr("write one worked training step instead, as .pdf or .tex"),
     )
+    export.add_argument(
+        "--view", metavar="NAME", help=tr("the picture to draw: {views}").format(views=", ".join(VIEWS))
+    )
+    export.add_argument("--layer", metavar="N", type=int, help=tr("the layer that it shows; the input is 0"))
+    export.add_argument("--text", help=tr("the text that the network reads in it"))
+    export.add_argument("--language", metavar="CODE", help=tr("its language, such as de"))
     marks = command("marks", tr("mark a folder of handed-in work"))
     marks.add_argument("folder", metavar="FOLDER", type=Path)
     marks.add_argument("--lesson", metavar="FILE.toml", type=Path, help=tr("the teacher's copy"))

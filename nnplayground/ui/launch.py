@@ -1,16 +1,22 @@
 """Starts the window for the command line. Qt is imported only once it is known to load."""
 
 import gc
+import os
 import signal
 import socket
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from nnplayground.base import i18n
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.document.changes import Notice
+from nnplayground.project.loan import Loan
+from nnplayground.project.nnp.reader import open_project
+from nnplayground.scripting.views import View
 from nnplayground.state.checkpoint import Project
 from nnplayground.system.signals import on_stop_signal
 from nnplayground.ui.desktop.system import check_display, check_qt_loads
@@ -30,7 +36,8 @@ def main() -> int:
         sys.exit(str(error))
 
 
-def launch(source: str | None, has_console: bool = True) -> int:
+def launch(source: str | None, has_console: bool = True, loan: Loan | None = None) -> int:
+    """Runs the window on that example or file, or on the project that Python lends it."""
     check_qt_loads()
     check_display()
     gc.disable()  # start-up makes next to no garbage; afterwards the window's GarbageCollector takes over
@@ -41,7 +48,7 @@ def launch(source: str | None, has_console: bool = True) -> int:
 
     app = application()
     try:
-        window = MainWindow(*open_source(source))
+        window = MainWindow(open_project(loan.given)) if loan else MainWindow(*open_source(source))
     except PlaygroundError as error:
         if has_console:
             raise
@@ -53,19 +60,50 @@ def launch(source: str | None, has_console: bool = True) -> int:
     # The handlers stay until every window is shut down, so that a second signal cannot cut that short.
     with _exit_on_signal(app), ExitStack() as at_end:
         window.show_on_screen()
+        if loan:
+            window.file.borrow(loan)
         gc.freeze()  # what start-up made lives to the end, and would slow every full collection
         try:
             return run_event_loop_safely(app.exec)
         finally:
             for each in open_windows():  # a fault in one must not cost another its work
-                at_end.callback(each.shut_down)
+                at_end.callback(_shut_down, each)
 
 
-def export_diagram(project: Project, path: Path) -> None:
-    _start_without_window()
-    from nnplayground.ui.files import pictures
+def _shut_down(window: "MainWindow") -> None:
+    is_safe = False
+    try:
+        window.document.train(False)
+        is_safe = window.file.give_back() and window.document.draft is None
+    finally:
+        window.shut_down(keep_work=not is_safe)
 
-    pictures.save_picture(pictures.diagram_picture(project.current), path)
+
+def export_figure(project: Project, view: View, path: Path, scale: float | None = None) -> None:
+    with _without_preferences(view.language):
+        _start_without_window()
+        from nnplayground.ui.figures import figure
+        from nnplayground.ui.files.pictures import save_picture
+
+        with figure(project, view) as picture:
+            save_picture(picture, path, scale)
+
+
+@contextmanager
+def _without_preferences(language: str) -> Iterator[None]:
+    """Sets that language, and an empty home folder, so that nothing stored is read or changed."""
+    before = {name: os.environ.get(name) for name in ("NNPLAYGROUND_LANGUAGE", "NNPLAYGROUND_HOME")}
+    with TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        try:
+            os.environ["NNPLAYGROUND_LANGUAGE"] = language
+            i18n.preferred.cache_clear()
+            i18n.preferred()  # while the user's own catalogues can still be found
+            os.environ["NNPLAYGROUND_HOME"] = home
+            yield
+        finally:
+            for name, value in before.items():
+                os.environ.pop(name, None) if value is None else os.environ.update({name: value})
+            i18n.preferred.cache_clear()
 
 
 def export_sheet_pdf(sheet: "Sheet", path: Path) -> None:

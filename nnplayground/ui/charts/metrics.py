@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnplayground.base.i18n import N_, tr
+from nnplayground.base.i18n import N_, ngettext, tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
@@ -107,3 +107,11 @@ def metric_scale(metric: str, values: Floats, logarithmic: bool = False, close_u
         return Scale(0, 0.999, "nines")
     ends = (max(min(low, high - 0.01), 0), max(high, 0.01)) if close_up else (min(low, 0.96), 1)
     return replace(linear_scale(*ends), kind="percent")
+
+
+def on_rows_text(part: str, count: int) -> str:
+    return {
+        "train": ngettext("On {rows:,} training row.", "On {rows:,} training rows.", count),
+        "validation": ngettext("On {rows:,} validation row.", "On {rows:,} validation rows.", count),
+        "test": ngettext("On {rows:,} test row.", "On {rows:,} test rows.", count),
+    }[part].format(rows=count)

@@ -1,6 +1,6 @@
 """All of one layer's attention weights, as a grid of numbers for each head. It lies over the diagram."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -30,7 +30,7 @@ class AttentionGrid:
 
     @staticmethod
     def of(scene: DiagramScene) -> "AttentionGrid | None":
-        """The open grid, if there is one. Its heads stand in as many lines as make the cells largest."""
+        """The open grid, if there is one."""
         layout = scene.layout
         if not isinstance(layout, LetterLayout) or scene.trace is None:
             return None
@@ -41,8 +41,13 @@ class AttentionGrid:
         if strip is None:
             return None
         card = QRectF(MARGIN / 2, 1.5, layout.size.width() - MARGIN, layout.size.height() - FOOTER - 2)
+        return AttentionGrid.on_card(scene, strip.layer, card)
+
+    @staticmethod
+    def on_card(scene: DiagramScene, layer: int, card: QRectF) -> "AttentionGrid":
+        """That layer's grid. Its heads stand in as many lines as make the cells largest."""
         room = card.adjusted(PADDING, TITLE, -PADDING, -PADDING / 2)
-        heads, count = shown_heads(scene, strip.layer), max(scene.lit_rows(strip), 1)
+        heads, count = shown_heads(scene, layer), max(scene.lit_rows(scene.layout.columns[layer]), 1)
 
         def side_of(across: int) -> float:
             down = -(-len(heads) // across)
@@ -61,7 +66,13 @@ class AttentionGrid:
             head: QRectF(left + n % across * width, top + n // across * height, side, side)
             for n, head in enumerate(heads)
         }
-        return AttentionGrid(scene, strip.layer, card, count, grids)
+        return AttentionGrid(scene, layer, card, count, grids)
+
+    def trimmed(self) -> "AttentionGrid":
+        """The same grid on a card without spare room above and below."""
+        spare = min(each.top() for each in self.grids.values()) - self.card.top() - TITLE - 2 * LETTERS
+        grids = {head: each.translated(0, -spare) for head, each in self.grids.items()}
+        return replace(self, card=self.card.adjusted(0, 0, 0, PADDING / 2 - 2 * spare), grids=grids)
 
     @property
     def close_button(self) -> QRectF:
@@ -85,6 +96,13 @@ class AttentionGrid:
         painter.setPen(QPen(QColor(colours.border), 1))
         painter.setBrush(QColor(colours.card))
         painter.drawRoundedRect(card, 8, 8)
+        centre = self.close_button.center()
+        painter.setPen(QPen(QColor(colours.muted), 1.4, c=Qt.PenCapStyle.RoundCap))
+        painter.drawLines([QLineF(centre - way, centre + way) for way in (QPointF(4, 4), QPointF(4, -4))])
+        self.paint_contents(painter, marks_focus=True)
+
+    def paint_contents(self, painter: QPainter, marks_focus: bool = False) -> None:
+        colours, card = theme.colours(), self.card
         name = capitalised(self.scene.layout.architecture.layer_name(self.layer))
         wordings = (
             tr("{layer}: how much each letter on the left looks at each letter above, in percent"),
@@ -99,13 +117,10 @@ class AttentionGrid:
             size=12,
             align=TO_THE_LEFT,
         )
-        centre = self.close_button.center()
-        painter.setPen(QPen(QColor(colours.muted), 1.4, c=Qt.PenCapStyle.RoundCap))
-        painter.drawLines([QLineF(centre - way, centre + way) for way in (QPointF(4, 4), QPointF(4, -4))])
         for head in self.grids:
-            self._paint_head(painter, head)
+            self._paint_head(painter, head, marks_focus)
 
-    def _paint_head(self, painter: QPainter, head: int) -> None:
+    def _paint_head(self, painter: QPainter, head: int, marks_focus: bool) -> None:
         scene, colours, grid = self.scene, theme.colours(), self.grids[head]
         weights, size = scene.attention(self.layer)[head], grid.width() / self.count
         low, high = (np.array(each.getRgb())[:3] for each in (QColor(colours.zero), head_colour(head)))
@@ -147,7 +162,7 @@ class AttentionGrid:
                     f"{100 * weight:.0f}",
                     colour=ink,
                 )
-        if focus is not None and focus < self.count:
+        if marks_focus and focus is not None and focus < self.count:
             painter.setPen(QPen(QColor(colours.text), 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(self.cell(head, focus, 0).united(self.cell(head, focus, focus)))

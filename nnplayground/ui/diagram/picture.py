@@ -7,6 +7,7 @@ from nnplayground.engine.inference import Trace
 from nnplayground.explain.input_space.plane import plane_of
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.diagram import nodes
+from nnplayground.ui.diagram.attention_grid import AttentionGrid
 from nnplayground.ui.diagram.decorations import paint_decorations
 from nnplayground.ui.diagram.layout import Options
 from nnplayground.ui.diagram.legend import SCALE_SIZE, paint_legend
@@ -20,6 +21,7 @@ from nnplayground.ui.style import theme
 
 FIGURE_LINKS = 1200
 FIGURE_PITCH = 110
+TALLEST_ATTENTION = 860
 
 
 def diagram_size(now: Checkpoint) -> QSize:
@@ -80,3 +82,10 @@ def paint_diagram(
     scene.paint_numbers(painter)
     paint_legend(painter, QRectF(0, room.height() - legend - 2, room.width(), legend), scene)
     painter.restore()
+
+
+def attention_grid(now: Checkpoint, trace: Trace, layer: int, width: int) -> AttentionGrid:
+    """That layer's attention weights for those letters, on a card that is no higher than they need."""
+    layout = lay_out(now, QSizeF(diagram_size(now)), Options(editing=False, rows=rows_for(now, trace)), 1.0)
+    scene = DiagramScene(now, layout, trace)
+    return AttentionGrid.on_card(scene, layer, QRectF(0, 0, width, TALLEST_ATTENTION)).trimmed()

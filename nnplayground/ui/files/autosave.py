@@ -18,11 +18,13 @@ from nnplayground.document.work import Work
 from nnplayground.project.examples import shown_title
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui.files import shelf
+from nnplayground.ui.files.borrowing import Borrowed
 from nnplayground.ui.files.shelf import KeptWork, Origin, Slot
 from nnplayground.ui.tasks.background import wait_in_background
 
 DELAY = 3.0  # seconds from a change to its autosave
 TRAINING_DELAY = 10.0
+BORROWED_HASTE = 0.1  # of those delays, for a model from Python, which has no Save to press
 MOST_TIME_SHARE = 0.05  # a project that is slow to write is written less often
 WORK = Change.WEIGHTS | Change.SETTINGS | Change.CURVE | Change.PROJECT | Change.ASIDE
 MOST_NAMED = 3  # in the warning that the shelf is full
@@ -40,6 +42,7 @@ class Autosaver(QObject):
         self._slot: Slot | None = None
         self._examples: list[Path] = []  # folders that go when the window closes
         self._named: set[Path] = set()  # folders that the user has been told go next
+        self.borrowed: Borrowed | None = None  # Python falls back on its copy if the window crashes
         self._copied: object = None
         self._writing = self._warned = self._closed = self._putting_away = False
         self._write_seconds = 0.0
@@ -93,6 +96,7 @@ class Autosaver(QObject):
         """Passes the slot to the autosaver of a window that replaces this one on the same work."""
         self.wait()
         successor._hold(self._slot)
+        successor.borrowed = self.borrowed
         successor._examples, self._examples = self._examples, []
         successor._on_change(WORK)
         self._hold(None)
@@ -142,6 +146,7 @@ class Autosaver(QObject):
             self.discard()
         elif not (self.timer.isActive() or self._writing or self._state() == self._copied):
             delay = TRAINING_DELAY if self._document.running else DELAY
+            delay *= BORROWED_HASTE if self.borrowed else 1
             self.timer.start(round(1000 * max(delay, self._write_seconds / MOST_TIME_SHARE)))
 
     def _copy(self) -> None:
@@ -149,6 +154,8 @@ class Autosaver(QObject):
         self._hold(slot)
         self._copied, self._writing = self._state(), True
         self._submit(partial(slot.write, work.project, Origin.of(work, "open")))
+        if self.borrowed and self.borrowed.is_open_in(self._document):
+            self._thread.submit(self.borrowed.loan.note_autosave, slot.project_file)
 
     def _shelve(self, slot: Slot, project: Project, origin: Origin) -> list[KeptWork]:
         """Writes the project to the slot, trims the shelf, and returns the surplus that is left.

@@ -57,10 +57,10 @@ def widget_picture(widget: QWidget) -> Drawable:
     return Drawable(str(widget.property("picture")), size, partial(_paint_widget, widget))
 
 
-def save_picture(picture: Drawable, path: Path) -> None:
-    """Writes the picture in the format that the ending names."""
+def save_picture(picture: Drawable, path: Path, scale: float | None = None) -> None:
+    """Writes the picture in the format that the ending names, or as a PNG of that `scale`."""
     with buffer_for(path) as buffer:
-        KINDS[path.suffix.lower()][1](picture, buffer)
+        _png(picture, buffer, scale) if scale else KINDS[path.suffix.lower()][1](picture, buffer)
 
 
 def copy_picture(picture: Drawable) -> None:
@@ -92,8 +92,8 @@ def _paint_widget(widget: QWidget, painter: QPainter) -> None:
     QWidget.render(widget, painter, QPoint(MARGIN, MARGIN), QRegion(), QWidget.RenderFlag.DrawChildren)
 
 
-def _png(picture: Drawable, buffer: QBuffer) -> None:
-    raster(picture).save(buffer, "PNG")  # type: ignore[call-overload]
+def _png(picture: Drawable, buffer: QBuffer, scale: float = RASTER_SCALE) -> None:
+    raster(picture, scale).save(buffer, "PNG")  # type: ignore[call-overload]
 
 
 def _svg(picture: Drawable, buffer: QBuffer) -> None:

@@ -13,12 +13,14 @@ from nnplayground.document.events import Event
 from nnplayground.document.work import Work
 from nnplayground.project import recipes
 from nnplayground.project.examples import START_UP_EXAMPLE, shown_title
+from nnplayground.project.loan import Loan
 from nnplayground.project.made_data import drops_made_data
 from nnplayground.project.nnp.archive import fingerprint
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui.files.asking import Answer, ask, ask_file_to_write, confirm
 from nnplayground.ui.files.autosave import Autosaver
+from nnplayground.ui.files.borrowing import Borrowed
 from nnplayground.ui.files.owners import owner_of
 from nnplayground.ui.files.recent import remember_file
 from nnplayground.ui.files.shelf import KeptWork
@@ -48,6 +50,18 @@ class ProjectFile:
     def name(self) -> str:
         return self.document.path.stem if self.document.path else self.document.title
 
+    def borrow(self, loan: Loan) -> None:
+        """Makes the open project Python's: it goes back there when it is closed or replaced."""
+        self.autosaver.borrowed = Borrowed(loan, self.document)
+        self.document.notify(
+            tr("This model is from Python. Close the window to take your changes back there.")
+        )
+
+    def give_back(self) -> bool:
+        """Hands the open project to Python if it came from there, and returns whether Python has it."""
+        borrowed = self.autosaver.borrowed
+        return borrowed is not None and borrowed.give_back(self.document)
+
     def save(self) -> bool:
         path = self.document.path
         if path is None:
@@ -74,6 +88,7 @@ class ProjectFile:
         document, work = self.document, new if isinstance(new, Work) else Work(new, new)
         was_running, old = document.running, self._stop()
         kept, surplus = None, list[KeptWork]()
+        self.give_back()
         try:
             if old.needs_keeping:
                 kept, surplus = self.autosaver.put_away(old)
@@ -126,6 +141,9 @@ class ProjectFile:
         Work on a lesson is kept without a question, and so are typed cells whatever the answer is.
         """
         was_running, work, fault = self.document.running, self._stop(), ""
+        if self.give_back():
+            self.autosaver.close(keep_work=work.draft is not None)
+            return True
         if work.lesson and work.needs_keeping and (work.path is None or not work.modified):
             try:
                 self.autosaver.put_away(work)

@@ -7,14 +7,14 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
-from nnplayground.base.i18n import N_, ngettext, tr
+from nnplayground.base.i18n import N_, tr
 from nnplayground.base.jobs import Job
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.explain.evaluation.importance import REPEATS, Importance, permutation_importance
 from nnplayground.explain.notation.numbers import show
 from nnplayground.ui.charts.axes import Scale, linear_scale
-from nnplayground.ui.charts.metrics import metric_title
+from nnplayground.ui.charts.metrics import metric_title, on_rows_text
 from nnplayground.ui.charts.painting import write
 from nnplayground.ui.charts.plot import Plot
 from nnplayground.ui.style import theme
@@ -143,17 +143,9 @@ class ImportancePanel(Panel):
         title = TITLES["scaled" if metric == "loss" and result.data.encoder.scales_targets else metric]
         self.chart.present(tr(title), [Bar(features[i].name, means[i], deviations[i]) for i in order])
         text = tr("Mean ± standard deviation of {repeats} shuffles.").format(repeats=REPEATS)
-        text += " " + _on_rows(result.part, result.rows).format(rows=result.rows)
+        text += " " + on_rows_text(result.part, result.rows)
         if len(features) > MOST_BARS:
             text += " " + tr("Features shown: the top {shown} of {count:,}.").format(
                 shown=MOST_BARS, count=len(features)
             )
         self.caption.setText(text)
-
-
-def _on_rows(part: str, count: int) -> str:
-    return {
-        "train": ngettext("On {rows:,} training row.", "On {rows:,} training rows.", count),
-        "validation": ngettext("On {rows:,} validation row.", "On {rows:,} validation rows.", count),
-        "test": ngettext("On {rows:,} test row.", "On {rows:,} test rows.", count),
-    }[part]

@@ -81,6 +81,11 @@ class FeatureGallery(QAbstractScrollArea):
         x, y = self._corners[index].tolist()
         return QRect(x, y - self.verticalScrollBar().value(), self._size, self._size)
 
+    @property
+    def whole_height(self) -> int:
+        """The height that the pictures take, as they are arranged now."""
+        return int(self._corners[:, 1].max(initial=0)) + self._size + MARGIN
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
@@ -105,7 +110,7 @@ class FeatureGallery(QAbstractScrollArea):
         )
         self._size = cell - (min(3, cell // 6) if side > 1 else cell // 12 * (cell > 48))
         bar = self.verticalScrollBar()
-        bar.setRange(0, max(0, int(self._corners[:, 1].max(initial=0)) + self._size + MARGIN - self.height()))
+        bar.setRange(0, max(0, self.whole_height - self.height()))
         bar.setPageStep(self.height())
         bar.setSingleStep(cell // 2)
 

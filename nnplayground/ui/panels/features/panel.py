@@ -51,7 +51,7 @@ class FeaturesPanel(Panel):
             tr("Layer"),
             tr("Go deeper to see simple features combine into complex ones."),
             {},
-            lambda layer: document.view.select(Spot(int(layer))),
+            lambda layer: self.show_layer(int(layer)),
         )
         self.layers.setObjectName("featureLayer")
         self.layers.setMinimumContentsLength(8)
@@ -99,6 +99,13 @@ class FeaturesPanel(Panel):
         if changes != Change.PROBE:
             self._show_features()
         self._show_samples()
+
+    def show_layer(self, layer: int) -> None:
+        self.document.view.select(Spot(layer))
+
+    @property
+    def description(self) -> str:
+        return f"{self.layers.currentText()}: {self._kind.text()}. {self._key.text()}."
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.drop_jobs()

@@ -43,7 +43,7 @@ class MapPanel(Panel):
             tr("Layer"),
             tr("Go deeper to see the classes draw apart."),
             {},
-            lambda layer: self._choose(int(layer)),
+            lambda layer: self.show_layer(int(layer)),
         )
         self.layers.setObjectName("mapLayer")
         self.layers.setMinimumContentsLength(8)
@@ -51,7 +51,7 @@ class MapPanel(Panel):
         for view in self.plot, self.decoded:
             view.pointed.connect(self._point)
             view.released.connect(document.view.end_drag)
-        self.strip.picked.connect(self._choose)
+        self.strip.picked.connect(self.show_layer)
         self.caption, self._hint = Readout("strong"), Readout()
         self.caption.setObjectName("mapCaption")
         heading = row(self.layers, column(self.caption, self._hint, spacing=0), stretch={1: 1})
@@ -76,6 +76,11 @@ class MapPanel(Panel):
         elif changes & (Change.WEIGHTS | Change.RUNNING):
             self._job.ask(urgent=changes not in LIVE)
         self._mark()
+
+    @property
+    def description(self) -> str:
+        hint = "" if self.decoded.isVisible() else f" {self._hint.text()}."
+        return f"{self.layers.currentText()}. {self.caption.text()}.{hint}"
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.drop_jobs()
@@ -105,7 +110,7 @@ class MapPanel(Panel):
         self._steady = self.maps
         self._present()
 
-    def _choose(self, layer: int) -> None:
+    def show_layer(self, layer: int) -> None:
         self.layer, self._chosen_id = layer, self.document.network.layers[layer].id
         self.decoded.images = None
         self._present()
