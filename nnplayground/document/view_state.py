@@ -37,6 +37,10 @@ class Display:
     rounded: bool = False  # outputs are rounded to their class
     slice_columns: tuple[int, ...] = ()  # the two inputs that a table is sliced along
     emphasis: Emphasis | None = None
+    head: int | None = None  # the only head of attention that is shown
+    attended: tuple[int, int, int, int] | None = (
+        None  # the share being worked out: layer, head, position, source
+    )
 
 
 def shows_signals(now: Checkpoint, choice: bool | None) -> bool:
@@ -146,7 +150,7 @@ class ViewState:
             self._settle()
             return Change.NONE if self.focus == focus else Change.PROBE
         self._plane = self.hovered = None
-        self.display = replace(self.display, emphasis=None)
+        self.display = replace(self.display, emphasis=None, attended=None)
         same_project = not changes & Change.OPENED
         self.tried = self.tried if same_project else Tried()
         if self.selection is not None:
@@ -166,6 +170,7 @@ class ViewState:
             self.snapshot = Snapshot(now, probe)
         if not same_project:
             self.dragging, self._active_units = False, {}
+            self.display = replace(self.display, head=None)
         if changes & Change.ARCHITECTURE or not self.dragging:  # painting points changes the data in mid-drag
             self._settle()
         return Change.PROBE | Change.SELECTION | Change.HOVER | Change.DISPLAY

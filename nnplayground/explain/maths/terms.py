@@ -78,10 +78,18 @@ class Terms:
         room = max(count - len(kept), 0)
         return sorted(kept.union(ranked[max(min(skip, len(ranked) - room), 0) :][:room].tolist()))
 
-    def strongest(self, sign: float) -> int | None:
-        """The term that pushes the sum furthest that way, among those that come from somewhere."""
-        found = [*np.flatnonzero(self.units >= 0).tolist(), *(self.entries if len(self.entries) > 1 else ())]
-        return max(found, key=lambda term: sign * self.products[term], default=None)
+    def strongest(self, sign: float, chosen: Spot | None = None) -> Spot | None:
+        """The link to follow back: the chosen one, or else the one that pushes the sum furthest that way.
+
+        It is sought in the connection that pushes most, or a residual would beat each of many small terms.
+        """
+        own = [term for term in self.entries if self.inputs[term] != 1]  # which the layer works out itself
+        terms, push = [*np.flatnonzero(self.units >= 0).tolist(), *own], sign * self.products
+        if self.term_of(chosen) in terms:
+            return chosen
+        by_layer = np.bincount(self.layers[terms], push[terms])
+        best = max(terms, key=lambda term: (by_layer[self.layers[term]], push[term]), default=None)
+        return None if best is None else self.link(best)
 
     def rest(self, shown: list[int]) -> float:
         """What all the other terms add up to."""

@@ -51,8 +51,7 @@ class DiagramViewer(Panel):
         self.setMinimumSize(QSize(240, 120))
         self.zoom, self._pan = 1.0, QPointF()
         self._magnifier = Magnifier()
-        self.head: int | None = None  # as in `DiagramScene`, and so is the grid
-        self.grid: int | None = None
+        self.grid: int | None = None  # as in `DiagramScene`
         self._revealed: list[tuple[int, int]] = []  # (layer, unit): magnified although not the most active
         self._captions = captions_wanted()
         self.animator = Animator(self, document, self._magnifier, self._picture_of)
@@ -113,9 +112,14 @@ class DiagramViewer(Panel):
         self._compose()
         self.update()
 
+    @property
+    def head(self) -> int | None:
+        return self.document.view.display.head
+
     def show_attention(self, head: int | None, grid: int | None) -> None:
         """Shows one head or all, and opens the grid of the layer with that id, or closes it."""
-        self.head, self.grid, self._decorations = head, grid, None
+        self.grid, self._decorations = grid, None
+        self.document.view.set_display(head=head)
         self.animator.stop()
         self._compose()
         self.update()
@@ -123,11 +127,12 @@ class DiagramViewer(Panel):
     def refresh(self, changes: Change) -> None:
         if changes & Change.OPENED:
             self.forget_additions()
-            self.head = self.grid = None
+            self.grid = None
             self._movement.stop()
             self.fit()
         if changes & Change.DISPLAY:
             self._captions = captions_wanted()
+            self._decorations = None if self.head != self.scene.head else self._decorations
         if changes & Change.ARCHITECTURE and not changes & Change.OPENED:
             self._moving_from = self.scene.layout
             self._mark_new_nodes(recalled=Change.RECALLED in changes)

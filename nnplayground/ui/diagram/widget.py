@@ -191,6 +191,7 @@ class Diagram(EditableDiagram):
             self.document.announce(Change.DISPLAY)
         elif control is None and (found := self._attention_at(point)):
             view.select(Spot(found[0], found[2] * plan.shapes[found[0]].channels))
+            view.set_display(attended=found)
             if grid:
                 self.show_attention(found[1], self.grid)
         elif grid and grid.card.contains(point):

@@ -164,7 +164,7 @@ PANELS = (
         N_("Backpropagation"),
         "tabs",
         "panels.worked_step.panel:WorkedStepPanel",
-        lambda now: now.data and not now.schema.input.text,
+        _has_data,
         N_("One sample through backpropagation, number by number."),
         group="mathematics",
     ),

@@ -19,6 +19,7 @@ from nnplayground.explain.maths.arithmetic import (
     activation_equation,
     answer_equation,
     input_equation,
+    letter_name,
     renamed,
     softmax_group,
 )
@@ -32,14 +33,15 @@ from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.panels.neuron.grids import PatchPicture
 from nnplayground.ui.panels.neuron.picture import Result
 from nnplayground.ui.panels.neuron.player import KernelPlayer
+from nnplayground.ui.panels.neuron.tables import ChanceTable, HeadTables
 from nnplayground.ui.panels.neuron.widget import NeuronPicture
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.text import capitalised
-from nnplayground.ui.widgets.controls import IconButton, Segments, column, label, row
+from nnplayground.ui.widgets.controls import IconButton, Segments, button, column, label, row
 from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 
-WIDE, LOW, SIDE_WIDTH = 1150, 240, 320  # pixels
+WIDE, NARROW, LOW, SIDE_WIDTH = 1150, 900, 240, 320  # pixels
 
 
 class NeuronPanel(Panel):
@@ -58,6 +60,11 @@ class NeuronPanel(Panel):
             "list": (tr("List"), tr("The sum term by term, with weights that can be changed.")),
         }
         self.form = Segments(forms, lambda _: self.refresh(Change.SELECTION))
+        self.head_tables = HeadTables(document, lambda: self.refresh(Change.SELECTION))
+        self.chances = ChanceTable(document, lambda: self.refresh(Change.SELECTION))
+        tip = tr("Go to where the selected number comes from, or else the one that counts most.")
+        self.back = button(tr("Follow back"), tip, self._follow_back)
+        self.back.setObjectName("followBackButton")
         self._title, self.caption = label(role="strong"), Readout()
         self._title.setMaximumWidth(theme.px(300))
         self._title.setMinimumWidth(1)
@@ -72,11 +79,19 @@ class NeuronPanel(Panel):
             "chevron-right", tr("Next neuron"), tr("Select the next neuron."), lambda: self._move(1)
         )
         self._words = row(self._title, self.caption, stretch={1: 1})
-        buttons = row(self.player.button, self.form, row(before, after, spacing=0))
-        buttons.setAlignment(Qt.AlignmentFlag.AlignLeft)
-        self._heading = row(self._words, buttons, stretch={0: 1})
+        steps = row(self.head_tables.steps, self.chances.steps)
+        buttons = row(
+            self.player.button, self.form, self.head_tables.heads, self.back, row(before, after, spacing=0)
+        )
+        for each in steps, buttons:
+            each.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        self._tools = row(steps, buttons, spacing=4)
+        self._tools.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        self._heading = row(self._words, self._tools, spacing=4, stretch={0: 1})
         self._heading.setAlignment(Qt.AlignmentFlag.AlignTop)
-        pictures = row(self.picture.browser, self.picture, self.grids, spacing=0)
+        pictures = row(
+            self.picture.browser, self.picture, self.grids, self.head_tables, self.chances, spacing=0
+        )
         self.steps = column(spacing=0)
         self.steps.setContentsMargins(theme.GRID, 0, 0, 0)
         self._whole = column(
@@ -89,12 +104,18 @@ class NeuronPanel(Panel):
         neuron, network = view.focus, now.network
         has_window = window_of(network, neuron.layer) is not None
         as_grids = has_window and self.form.value == "grids"
-        if changes in Change.HOVER | Change.RUNNING | Change.DISPLAY and not as_grids:
+        attends = "heads" in network.layers[neuron.layer].spec.settings
+        if changes in Change.HOVER | Change.RUNNING | Change.DISPLAY and not (
+            as_grids or (attends and changes & Change.DISPLAY)
+        ):
             self.picture.update()
             return
         self.form.setVisible(has_window)
         self.grids.setVisible(as_grids)
-        self.picture.setVisible(not as_grids)
+        table_note = self._show_tables(neuron, attends)
+        self.picture.setVisible(not as_grids and not table_note)
+        self.back.setVisible(now.schema.input.letters is not None and not as_grids)
+        self.back.setEnabled(neuron.layer > 0)
         self.player.button.setVisible(as_grids and network.architecture.shapes[neuron.layer].is_map)
         if as_grids:
             self.picture.browser.hide()
@@ -105,7 +126,14 @@ class NeuronPanel(Panel):
             notes.append(tr("Nothing is drawn, so this is a training sample."))
         if neuron.layer == 0:
             sample = _stand_in(now) if view.probe is None else view.probe.row
-            self.picture.show_input(str(input_equation(now, sample, signals, neuron.unit or 0)))
+            equation = str(input_equation(now, sample, signals, neuron.unit or 0))
+            if letters := now.schema.input.letters:
+                equation = f"{letter_name(letters, sample, neuron.unit or 0)}: {equation}"
+                notes.append(tr("Each letter goes in as its number in the alphabet."))
+            self.picture.show_input(equation)
+        elif table_note:
+            self.picture.browser.hide()
+            notes.append(table_note)
         elif as_grids:
             if not network.layers[neuron.layer].kernel_size:
                 notes.append(pixel_scale(now.schema.input))
@@ -123,6 +151,44 @@ class NeuronPanel(Panel):
         self._title.setText(capitalised(" ".join(title.split())))
         self.caption.setText("   ".join(notes))
 
+    def _show_tables(self, neuron: Spot, attends: bool) -> str:
+        """Shows the tables that the unit has, if one of their steps is chosen, and returns what that does."""
+        now, heads, chances = self.document.checkpoint, self.head_tables, self.chances
+        predicts = bool(now.schema.input.text) and not now.network.activation(neuron.layer).elementwise
+        predicts &= neuron.layer == now.network.architecture.output and not now.network.layers[-1].off
+        heads.steps.setVisible(attends)
+        heads.setVisible(shows_heads := attends and heads.steps.value != "sum")
+        heads.heads.setVisible(shows_heads)
+        chances.steps.setVisible(predicts)
+        chances.setVisible(shows_chances := predicts and chances.steps.value != "sum")
+        if attends:
+            heads.show_unit(self._signals_into(neuron.layer), neuron)
+        if shows_chances:
+            chances.show_unit(self._signals_into(neuron.layer), neuron)
+        if not (shows_heads or shows_chances):
+            return ""
+        return heads.note if shows_heads else chances.note
+
+    def _follow_back(self) -> None:
+        """Selects the source of the number that is selected, or that counts most."""
+        view, heads, network = self.document.view, self.head_tables, self.document.network
+        neuron, main = view.focus, network.architecture.incoming[view.focus.layer][0]
+        if heads.isVisible() and heads.worked is not None:
+            view.select(heads.worked.origin())
+        elif self.chances.isVisible():
+            self.chances.steps.buttons["sum"].click()
+        elif main.reads_letters:
+            view.select(Spot(0, int(main.sources(neuron.unit or 0)[0])))
+        else:
+            terms = terms_of(network, self._signals_into(neuron.layer), neuron)
+            lowers = terms.z < 0 and neuron.layer < network.architecture.output
+            link = terms.strongest(-1 if lowers else 1, view.selection)
+            if link is not None and link.entry is not None:
+                heads.show_mix(link.entry[1] % network.parameters_of(main)[link.entry[0]].shape[1])
+            elif link is not None and link.source is not None:
+                heads.steps.show_value("sum")  # attention is followed from its end
+                view.select(Spot(*link.source))
+
     def _show_steps(self, steps: list[Equation]) -> None:
         """Shows what the layer works out before its sum, a line each."""
         while len(self.step_lines) < len(steps):
@@ -137,10 +203,13 @@ class NeuronPanel(Panel):
         across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
         at_side = self.width() >= theme.px(WIDE) and self.height() < theme.px(LOW)
         self._whole.setDirection(across if at_side else down)
-        for each, growing in ((self._heading, 0), (self._words, 1)):
-            each.setDirection(down if at_side else across)
-            each.setStretch(growing, 0 if at_side else 1)
+        self._tools.setDirection(down if at_side else across)
+        stacked = at_side or (self.width() < theme.px(NARROW) and self.height() >= theme.px(LOW))
+        for each, growing, is_down in ((self._heading, 0, stacked), (self._words, 1, at_side)):
+            each.setDirection(down if is_down else across)
+            each.setStretch(growing, 0 if is_down else 1)
         self.caption.setMinimumWidth(theme.px(SIDE_WIDTH) * at_side)
+        self.head_tables.fit(self.height())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._is_new_in_view = True

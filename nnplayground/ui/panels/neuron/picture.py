@@ -154,5 +154,8 @@ def paint_result(painter: QPainter, at: Columns, result: Result) -> None:
     named = box.bottom() + px(34) <= at.height  # in a low picture, the output takes the name's place
     if named:
         caption(result.function, box.center().x(), box.bottom() + px(10), 11, False, colours.muted)
-    caption(result.z, at.node + px(34), box.top() - px(12), 13, True, colours.text)
-    caption(result.a, box.center().x(), box.bottom() + px(27 if named else 12), 13, True, colours.text)
+    caption(result.z, at.node + px(34), max(box.top() - px(12), px(8)), 13, True, colours.text)
+    if box.bottom() + px(20) <= at.height:
+        caption(result.a, box.center().x(), box.bottom() + px(27 if named else 12), 13, True, colours.text)
+    else:
+        caption(result.a, box.right() + px(70), at.middle, 13, True, colours.text)

@@ -9,10 +9,12 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheel
 from PySide6.QtWidgets import QScrollBar
 
 from nnplayground.base.i18n import tr
+from nnplayground.data.dataset import Floats
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.engine.architecture import Architecture
 from nnplayground.explain.inside.selection import Spot
+from nnplayground.explain.maths.arithmetic import letter_name
 from nnplayground.explain.maths.neuron_sum import NeuronSum
 from nnplayground.explain.maths.terms import NO_PARAMETER, Terms
 from nnplayground.state.checkpoint import Checkpoint
@@ -144,7 +146,10 @@ class NeuronPicture(Picture):
             self.browser.setVisible(count < len(terms))
             self._shown = terms.largest(count, self.browser.value(), self._document.view.selection)
         numbers, symbols = self._numbers(self._shown), self._symbols
-        self.lines = _lines(self._document.checkpoint, terms, self._shown, numbers)
+        probe = self._document.view.probe
+        self.lines = _lines(
+            self._document.checkpoint, None if probe is None else probe.row, terms, self._shown, numbers
+        )
         self.result = replace(symbols, z=f"{symbols.z} = {numbers.z}", a=f"{symbols.a} = {numbers.a}")
         self.setAccessibleDescription(f"{self.result.z}, {self.result.a}")
         while len(self.controls) < len(self._shown):
@@ -164,14 +169,27 @@ class NeuronPicture(Picture):
         self.update()
 
 
-def _lines(now: Checkpoint, terms: Terms, shown: list[int], numbers: NeuronSum) -> list[TermRow]:
+def _letter_behind(now: Checkpoint, source: Spot, row: Floats | None) -> str:
+    """The letter that a unit of the first layer stands for: its own if one-hot, or else the one it reads."""
+    letters, plan = now.schema.input.letters, now.network.architecture
+    if letters is None or row is None or source.layer != 1:
+        return ""
+    position, channel = divmod(source.unit or 0, plan.shapes[1].channels)
+    if plan.incoming[1][0].parameters:
+        return letter_name(letters, row, position)
+    return tr("“{letter}”").format(letter=letters.names[channel])
+
+
+def _lines(
+    now: Checkpoint, row: Floats | None, terms: Terms, shown: list[int], numbers: NeuronSum
+) -> list[TermRow]:
     rest = terms.rest(shown)
     scale = max(np.abs(terms.products[shown]).max(), abs(rest)) or 1.0
     lines = []
     for place, term in enumerate(shown):
         link, product = terms.link(term), float(terms.products[term])
         if term in terms.names:
-            name = terms.names[term]
+            name = _letter_behind(now, terms.neuron, row) or terms.names[term]
         elif link is None or link.source is None:
             name = tr("padding")
         elif link.is_bias:
@@ -179,6 +197,8 @@ def _lines(now: Checkpoint, terms: Terms, shown: list[int], numbers: NeuronSum) 
         else:
             source = Spot(*link.source)
             name = source.symbol_in(now.network.architecture)
+            if letter := _letter_behind(now, source, row):
+                name += f" {letter}"
             if not source.layer and not now.network.architecture.reads_images:
                 given = now.input_names[link.source[1]]
                 name += "" if given == name else f" {given}"

@@ -249,6 +249,11 @@ class WorkedStepPanel(Panel):
         self._next.setEnabled(place < len(self._stages) - 1)
         self._play.setEnabled(step is not None or document.running)
         self._show_playback()
+        for each in (
+            self._another,
+            self._sheet,
+        ):  # a text's sample is typed, and its step too long for a sheet
+            each.setVisible(document.checkpoint.schema.input.text is None)
         self._another.setEnabled(step is not None)
         self._apply.setEnabled(self._can_apply)
         self._sheet.setEnabled(step is not None and self._sample is not None and self._sample.is_labelled)

@@ -44,6 +44,10 @@ class WorkedSample:
 def sample_to_work(data: PreparedData, probe: Probe | None, given: Floats | None) -> WorkedSample:
     """The probe, or the first training row while there is none. `given` is the answer that the user gave."""
     dataset = data.dataset
+    if data.schema.input.text and probe is not None:
+        return WorkedSample(
+            probe.row, np.zeros(1) if given is None else given, tr("Your input"), given is not None
+        )
     if probe is None or probe.stored_row is not None:
         stored = int(data.rows["train"][0]) if probe is None or probe.stored_row is None else probe.stored_row
         name, inputs = tr("Sample {number:,}").format(number=stored + 1), dataset.inputs[stored]
@@ -89,7 +93,7 @@ class AnswerField(QWidget):
         """Sets the field up for that probe, and forgets the answer given for the last one."""
         if schema != self._schema:
             self._arrange(schema)
-        self._answers = np.full(len(schema.targets), np.nan)
+        self._answers = np.full(1 if schema.classes else len(schema.targets), np.nan)
         self._choice.setCurrentIndex(-1)
         for field in self._fields:
             field.show_value(None)
