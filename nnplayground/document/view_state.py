@@ -215,4 +215,4 @@ def _row_at_same_time(probe: Probe, old: Checkpoint, now: Checkpoint) -> int | N
 
 
 def _columns(now: Checkpoint) -> object:
-    return type(now.schema.input), now.schema.features
+    return type(now.schema.input), now.schema.features, now.schema.input.sequence

@@ -9,6 +9,7 @@ from nnplayground.base.i18n import N_
 from nnplayground.document.document import Document
 from nnplayground.explain.input_space.plane import number_columns
 from nnplayground.explain.inside.letter_map import embedding_of
+from nnplayground.explain.inside.sequences import filters_of
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.inputs.registry import EDITORS, Editor, editor_for
 from nnplayground.ui.widgets.panel import Panel
@@ -192,6 +193,15 @@ PANELS = (
         "tabs",
         "panels.features.panel:FeaturesPanel",
         _with_images(lambda now: now.schema.input.picture),
+        N_("What the hidden neurons have learned to look for."),
+        group="inside",
+    ),
+    PanelSpec(
+        "filters",
+        N_("Features"),
+        "tabs",
+        "inputs.sequence.filters:FiltersPanel",
+        lambda now: now.schema.input.sequence and filters_of(now.network),
         N_("What the hidden neurons have learned to look for."),
         group="inside",
     ),
