@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from nnplayground.base.jobs import finish
 from nnplayground.data.prepared import PreparedData
@@ -107,6 +108,7 @@ def test_the_parameter_count_adds_up(name):
 
 def shown(picture):
     """The table's rows of numbers, read from its text."""
+    QApplication.processEvents()  # which lay it out
     return [[calculate(cell) for cell in row[1:]] for row in picture.texts(picture.grid())[1:]]
 
 

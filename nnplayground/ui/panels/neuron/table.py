@@ -58,9 +58,10 @@ class TablePicture(Picture):
 
     def arithmetic(self) -> str:
         """The chosen cell's equation, with as many terms as fit."""
+        assert self.table is not None
         metrics, text = QFontMetrics(theme.font(12 * self._zoom)), ""
         for most in range(max(self.width() // theme.px(TERM_WIDTH * self._zoom), 2), 1, -1):
-            text = str(self.table and self.table.equation(self.cell, most) or "")
+            text = str(self.table.equation(self.cell, most) or "")
             if metrics.horizontalAdvance(text) <= self.width() - theme.GRID:
                 break
         return text

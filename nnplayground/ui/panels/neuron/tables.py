@@ -1,4 +1,4 @@
-"""The tables of the Neuron tab: the three steps of an attention head, and the softmax over the next letter."""
+"""The Neuron tab's tables: an attention head's three steps, and the softmax over the next letter."""
 
 from collections.abc import Callable
 from functools import partial
