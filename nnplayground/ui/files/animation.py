@@ -78,9 +78,9 @@ class Animation(QObject):
     def _frames(self, report: Report) -> Iterator[Image.Image]:
         for index, snapshot in enumerate(self.snapshots):
             share_done = index / len(self.snapshots)
-            row, spec = None if self._probe is None else self._probe.row, snapshot.schema.input.text
+            row, spec = None if self._probe is None else self._probe.row, snapshot.schema.input.letters
             if self._probe and spec:  # its window may have been another then
-                row = spec.row(self._probe.text or "")
+                row = spec.row(self._probe.text or spec.text_of(self._probe.row))
             activations = None if row is None else trace(snapshot.network, encode(snapshot, row[None]))
             frame: Future[Image.Image] = Future()
             self._wanted.emit(

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from nnplayground.api import Model
 from nnplayground.engine.inference import predict
+from nnplayground.project.data_options import with_data_options
 from nnplayground.ui.files import pictures
 from nnplayground.ui.files.animation import MOST_FRAMES, caption, chosen_snapshots
 from nnplayground.ui.tasks.background import tasks_of
@@ -60,6 +61,18 @@ def test_letters_stay_text_in_pictures_and_the_gif(qtbot, open_window, tmp_path)
     assert len(texts) > 1 and set('<&"猫😀') <= texts["Diagram"]
     run(qtbot, window, "exportAnimation", write=tmp_path / "run.gif")
     assert Image.open(tmp_path / "run.gif").n_frames == 2
+
+
+def test_the_gif_of_a_sequence_outlasts_a_change_of_its_window(qtbot, open_window, tmp_path):
+    window = open_window("peptides")
+    window.document.step_epoch()
+    settle(qtbot, window)
+    window.document.edit("shorter", lambda now: with_data_options(now, window=20))
+    window.document.step_epoch()
+    settle(qtbot, window)
+    run(qtbot, window, "exportAnimation", write=tmp_path / "run.gif")
+    assert {each.schema.input.size for each in chosen_snapshots(window.document.snapshots())} == {20, 56}
+    assert Image.open(tmp_path / "run.gif").n_frames > 2
 
 
 def test_the_svg_shows_what_the_png_shows(open_window, tmp_path):
