@@ -113,8 +113,13 @@ def fits(now: Checkpoint, schema: Schema) -> bool:
     if own.input.picture and schema.input.picture:
         return True
     alike = bool(own.input.series) == bool(schema.input.series) and not schema.input.text
-    is_new = now.data is None or own.column_names == schema.column_names
+    is_new = _takes_any_columns(now) or own.column_names == schema.column_names
     return alike and is_new and own.input.size == schema.input.size
+
+
+def _takes_any_columns(now: Checkpoint) -> bool:
+    """Whether no table has named its inputs yet. The shipped digits name no pixel."""
+    return now.data is None or now.schema.input.picture is not None
 
 
 def options_to_fit(now: Checkpoint, schema: Schema, options: ReadOptions) -> ReadOptions | None:
@@ -122,7 +127,7 @@ def options_to_fit(now: Checkpoint, schema: Schema, options: ReadOptions) -> Rea
 
     They leave out a constant column, for one, but the network has an input for it.
     """
-    if now.data is not None or now.schema.scaling is None or options.roles or fits(now, schema):
+    if not _takes_any_columns(now) or now.schema.scaling is None or options.roles or fits(now, schema):
         return None
     places = [at for at in range(schema.source_columns or 0) if at not in schema.target_positions]
     if len(places) != now.schema.input.size or any(

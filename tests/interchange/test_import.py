@@ -12,6 +12,8 @@ from onnx import numpy_helper, parser
 from nnplayground import api
 from nnplayground.api import PlaygroundError
 from nnplayground.data.builtin.catalogue import load_builtin
+from nnplayground.data.images.sizes import resized
+from nnplayground.data.specs import Drawing
 from nnplayground.explain.inside.fooling import sum_gradient
 from nnplayground.interchange.onnx_import import stages
 from nnplayground.interchange.onnx_import.importer import import_onnx
@@ -350,6 +352,8 @@ def test_an_export_without_its_description_keeps_its_names_and_scaling(tmp_path,
             text_model('y = Sub (x, "n/Sub/y:0")', 'float[n,4] x, float[1,4] "n/Sub/y:0"'),
             "Keras left the mean",
         ),
+        (text_model("a = Softmax (x)  y = LogSoftmax (a)"), "LogSoftmax, at node 2.*after a softmax"),
+        (text_model("y = Div (w, x)", w=(4,)), "Div, at node 1.*cannot become a layer here.$"),
         (b"", "is damaged"),
         (b"not a model", "is damaged"),
     ],
@@ -409,6 +413,24 @@ def test_the_shipped_digits_are_laid_out_as_mnists():
     for profiles in images.sum(axis=1), images.sum(axis=2):
         assert np.median(np.abs(profiles @ np.arange(28) / profiles.sum(axis=1) - 14)) < 0.3
         assert (profiles > 0).sum(axis=1).max() == 20
+
+
+def test_digits_of_8_by_8_keep_to_the_columns_of_scikit_learns():
+    ink = (resized(load_builtin("digits").inputs[:300], Drawing(height=8, width=8)).reshape(-1, 8, 8) + 1) * 8
+    assert not ink[:, :, [0, 7]].any() and ink.mean() == pytest.approx(4.88, rel=0.15)  # load_digits' mean
+
+
+def test_a_digit_reader_keeps_its_answers_on_a_table_of_its_pixels(tmp_path, monkeypatch):
+    monkeypatch.setattr(imported, "READS_DIGITS", 0)  # so that it has the shipped digits
+    model = opened(
+        text_model("y = MatMul (x, w)", "float[n,64] x", "float[n,10] y", w=(64, 10)), greys="0-16"
+    )
+    rows = RNG.integers(17, size=(60, 64)) * (np.arange(64) > 0)  # a corner never has ink
+    before = model.probabilities(rows)
+    lines = (",".join(map(str, [*row, at % 10])) for at, row in enumerate(rows))
+    (tmp_path / "t.csv").write_text("\n".join([",".join([*(f"p{n}" for n in range(64)), "digit"]), *lines]))
+    assert_same(model.use_data(tmp_path / "t.csv").probabilities(rows), before)
+    assert len(model.checkpoint.data.dataset) == 60
 
 
 def test_a_digit_reader_trains_on_and_is_saved_with_its_greys(tmp_path):

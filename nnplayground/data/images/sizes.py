@@ -15,6 +15,8 @@ from nnplayground.data.specs.drawing import IMAGE_SIDE, PAPER, PIXELS
 MNIST_BOX = 20 / 28  # the ink's share of the side
 UNFRAMED_SIDES = (8, IMAGE_SIDE)  # the usual digits of these sizes fill their image
 CONTRAST = 1.5  # enlarging softens the edges, and this makes them as hard as MNIST's again
+# scikit-learn's digits of 8×8 are bold, and keep to the middle six columns.
+NARROWING = CONTRAST * np.pad(np.eye(8).repeat(3, axis=0).reshape(6, 4, 8).mean(axis=1), ((1, 1), (0, 0))).T
 MOST_CELLS = 60_000_000  # of a built-in set at another size; past that, it gives fewer rows
 
 
@@ -26,6 +28,8 @@ def ink_side(spec: Picture) -> int:
 def framed(boxes: Floats, spec: Picture) -> Floats:
     """Square images of (count, side, side) as rows of that spec, centred by their mass."""
     count, side, _ = boxes.shape
+    if spec.width == len(NARROWING):
+        boxes = ((boxes - PAPER) @ NARROWING + PAPER).clip(-1, 1)
     profiles = np.stack([boxes.sum(axis=2), boxes.sum(axis=1)], axis=1) - PAPER * side
     centres = profiles @ np.arange(side) / np.maximum(profiles.sum(axis=2), 1e-6)
     corners = np.rint(spec.width / 2 - centres).astype(np.intp).clip(0, spec.width - side)

@@ -87,7 +87,7 @@ class Tracer:
     def entered(self, signal: Signal, as_maps: bool = False) -> Signal:
         """The signal as a layer reads it: if it comes from the inputs, relative to their scaling."""
         if signal.is_logarithm:
-            raise UnsupportedError(tr("It comes after the logarithm of a softmax."))
+            raise UnsupportedError(tr("It comes after a softmax, which must be last here."))
         if signal.stage is not self._raw:
             return signal
         units, inside = signal.units, signal.units != PADDING
@@ -129,7 +129,7 @@ class Tracer:
         except UnsupportedError as error:
             text = (
                 tr("{operator}, at node {number} of {count} (“{name}”), cannot become a layer here. {reason}")
-                if error.args
+                if error.args or node.op_type in (*OPERATORS, *LAYOUT)
                 else tr(
                     "It uses {operator} at node {number} of {count} (“{name}”), which nnplayground lacks."
                 )
@@ -140,7 +140,9 @@ class Tracer:
                 "count": len(nodes),
                 "name": (node.name or node.output[0])[-80:],
             }
-            raise PlaygroundError(text.format(operator=node.op_type[:80], reason=error, **place)) from None
+            raise PlaygroundError(
+                text.format(operator=node.op_type[:80], reason=error, **place).strip()
+            ) from None
 
     def _apply(self, node: Node, inputs: list[Any]) -> None:
         operator, graph, name = node.op_type, self.graph, node.output[0]
@@ -193,6 +195,8 @@ class Tracer:
         if len(signal.stage.chain) > limits.MAX_HIDDEN_LAYERS + 2:
             text = tr("A network can have at most {limit} hidden layers.")
             raise PlaygroundError(text.format(limit=limits.MAX_HIDDEN_LAYERS))
+        if signal.stage.source and signal.stage.source.layer.activation == "softmax":
+            raise UnsupportedError(tr("It comes after a softmax, which must be last here."))
         sums = (each for each in readers if each.op_type in ("Add", "Sum"))
         is_summed = any(self.graph.constants.keys().isdisjoint(each.input) for each in sums)
         if len(readers) < 2 or not is_summed or signal.stage is self._raw:

@@ -129,6 +129,6 @@ def with_options(old: Reading, options: ReadOptions, report: Report) -> Reading:
 
 def network_suits(now: Checkpoint, schema: Schema) -> bool:
     """Whether the network was made for such data, or was built by hand and is waiting for some."""
-    if now.data is None and imported.fits(now, schema):
+    if imported.fits(now, schema) and (now.data is None or now.schema.classes == schema.classes):
         return True
     return not now.is_described or now.schema.takes_rows_of(schema)
