@@ -453,7 +453,7 @@ EXAMPLES = {
             (embedding(8), sequence_convolution(6), Layer("global-max-pool"), dense(1, "logistic")),
             Settings(optimizer="adamw", learning_rate=0.01, batch_size=32, epochs=30, weight_decay=0.5),
             ships_trained=True,
-            attraction="diagram",
+            attraction="filters",
         ),
         TextExample(
             "bigram",

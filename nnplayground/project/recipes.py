@@ -204,7 +204,7 @@ def _sequence_starter(data: PreparedData, options: Mapping[str, Any]) -> Checkpo
         0.01,
         batch_size=min(max(math.ceil(rows / 32), 8), 64),
         epochs=epochs,
-        weight_decay=0.1,
+        weight_decay=1.0,  # or it learns them by heart; tests/benchmarks/sequences.py compares
         schedule="cosine",
         schedule_epochs=epochs,
     )

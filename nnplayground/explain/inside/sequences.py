@@ -17,7 +17,11 @@ from nnplayground.explain.inside.letter_map import embedding_of
 from nnplayground.state.checkpoint import Checkpoint
 
 FILTER_LAYER = 2  # it reads the letters' vectors
-AMINO_GROUPS = {N_("water-repelling"): "AVILMFWY", N_("positive"): "KRH", N_("negative"): "DE"}
+AMINO_GROUPS = {
+    N_("water-repelling"): "AVILMFWY",
+    N_("positively charged"): "KRH",
+    N_("negatively charged"): "DE",
+}
 STRETCH, MOST_STRETCHES, DRAWS = 5, 64, 12
 SAMPLE_ROWS, SAMPLE_UNITS = 200, 2_000_000
 

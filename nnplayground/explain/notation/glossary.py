@@ -176,6 +176,12 @@ GLOSSARY = (
         N_("kernel, kernels"), N_("The small square of weights that a convolution slides over the picture.")
     ),
     Term(
+        N_("filter, filters"),
+        N_(
+            "A neuron of a convolution. It slides along the input, and looks for the same pattern everywhere."
+        ),
+    ),
+    Term(
         N_("map, maps"),
         N_(
             "In a layer, short for feature map: a picture of where one pattern was found. Of samples, short "

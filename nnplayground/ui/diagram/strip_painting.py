@@ -173,6 +173,8 @@ def _paint_letters(painter: QPainter, scene: DiagramScene, strip: Strip) -> None
     painter.setBrush(theme.translucent(colours.faint, 0.12))
     for plate in plates:
         painter.drawRoundedRect(plate.adjusted(0, 0, 0, -(together > 1)), 3, 3)
+    if together * strip.row * painter.worldTransform().m11() < 0.75 * LETTER_LINE:  # they would overlap
+        return
     for row, letter in enumerate(letters[: len(strip.ys)]):
         place, chosen = plates[row // together], row == focus
         if together > 1:

@@ -31,7 +31,7 @@ def test_eight_cards_come_first_and_no_two_pictures_are_alike(open_window, qtbot
     click(named(gallery, "More examples"))
     settle(qtbot, window)
     shown = pictures(gallery)
-    assert len(shown) == 25
+    assert len(shown) == 26
     assert all((np.abs(one - other) > 30).mean() > 0.03 for one, other in combinations(shown, 2))
     click(named(gallery, "Net-4", QAbstractButton))
     assert window.document.title == "net-4"

@@ -1,4 +1,4 @@
-"""Typing for a language model, letting it write, and giving it other text."""
+"""Typing for a language model, letting it write, giving it other text, and typing a sequence."""
 
 from PySide6.QtTest import QTest
 
@@ -35,3 +35,18 @@ class Text:
         text = "".join(f"{STORY[n % 30 :][: 3 + n % 9].strip()}{n}\n" for n in range(120))
         dataset = text_dataset("own", corpus_of(text, form))
         self.document.edit("data", lambda now: recipes.on_dataset(now, dataset))
+
+    @act(2)
+    def type_a_sequence(self):
+        if not self.window.workspace.shows("sequence"):
+            self.window.open_example("peptides")
+        if not self.window.workspace.shows("sequence"):
+            return
+        panel = self.window.workspace.panel("sequence")
+        panel.line.selectAll()
+        panel.line.insert(self.random.choice(["", "kkrk lav", *TEXTS]))
+        click(panel.view, self._anywhere(panel.view))
+        if self.window.workspace.shows("filters"):
+            logos = self.window.workspace.panel("filters").logos
+            click(logos, self._anywhere(logos))
+        assert len(panel.view.text) <= self.document.checkpoint.schema.input.size

@@ -39,8 +39,8 @@ from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.picture import ARROWS, Picture, is_on_screen
 
 STACKED = 4  # letters at each place
-LEAST_WIDTH, LEAST_HEIGHT, WIDE = 150, 76, 1.7  # of a card; and its usual width over its height
-LINE, PADDING, KEY = 17, 7, 22
+LEAST_WIDTH, LEAST_HEIGHT, WIDE = 150, 104, 1.7  # of a card; and its usual width over its height
+LINE, PADDING, KEY, LEAST_PITCH = 17, 7, 22, 20
 
 
 @lru_cache(maxsize=256)
@@ -79,9 +79,12 @@ class FilterLogos(Picture):
         self.remarks: list[str] = []
         self.selected: int | None = None
 
+    def most_across(self, width: float) -> int:
+        return max(int(width // px(max(LEAST_WIDTH, LEAST_PITCH * self.likings.shape[1]))), 1)
+
     def columns_in(self, width: float, height: float) -> int:
         """How many cards go across, so that they are as large as can be."""
-        count, most = max(len(self.likings), 1), max(int(width // px(LEAST_WIDTH)), 1)
+        count, most = max(len(self.likings), 1), self.most_across(width)
         sizes = [min(width / n, WIDE * height / math.ceil(count / n)) for n in range(1, min(most, count) + 1)]
         return int(np.argmax(sizes)) + 1
 
@@ -190,7 +193,7 @@ class FiltersPanel(Panel):
         logos.selected = (
             spot.unit % len(logos.likings) if is_filter and spot and spot.unit is not None else None
         )
-        if changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED):
+        if changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED) or now.is_untrained:
             logos.remarks = []
             self._make_room()
         if changes != Change.SELECTION:
@@ -204,13 +207,13 @@ class FiltersPanel(Panel):
         self.drop_jobs()
 
     def _make_room(self) -> None:
-        across = max((self.width() - px(16)) // px(LEAST_WIDTH), 1)
+        across = self.logos.most_across(self.width() - px(16))
         self.logos.setMinimumHeight(px(KEY) + px(LEAST_HEIGHT) * math.ceil(len(self.logos.likings) / across))
 
     def _find_classes(self) -> Job[list[int | None]] | None:
         now = self.document.checkpoint
         applies = now.data and now.schema.classes and filters_of(now.network) and len(now.training_rows)
-        return favourite_classes_job(now) if applies else None
+        return favourite_classes_job(now) if applies and not now.is_untrained else None
 
     def _show_classes(self, found: list[int | None]) -> None:
         names, text = dict(enumerate(self.document.checkpoint.shown_schema.classes)), tr("finds “{name}”")
