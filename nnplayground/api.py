@@ -1,7 +1,7 @@
 """nnplayground from Python, without a window. The command line is built on this."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -11,16 +11,15 @@ from numpy.typing import ArrayLike
 
 from nnplayground.base import i18n
 from nnplayground.base.errors import PlaygroundError
-from nnplayground.base.i18n import tr
+from nnplayground.base.i18n import Text, tr
 from nnplayground.base.jobs import Job, T, finish
-from nnplayground.data.arrays import dataset_from_arrays, rows_for, series_values
+from nnplayground.data.arrays import dataset_from_arrays
 from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.fasta_folders import is_picture_folder
-from nnplayground.data.images import drawings
-from nnplayground.data.images.folders import read_test_folder
-from nnplayground.data.prepared import PreparedData, with_test_set
-from nnplayground.data.read_options import GUESS, ReadOptions
+from nnplayground.data.new_rows import rows_for, series_values
+from nnplayground.data.prepared import PreparedData
 from nnplayground.document import edit_report
+from nnplayground.editing import edits
 from nnplayground.engine.inference import predict
 from nnplayground.engine.threads import shared_thread_pool, use_cores
 from nnplayground.engine.trainer import DivergedError
@@ -36,28 +35,43 @@ from nnplayground.project.imported import options_to_fit
 from nnplayground.project.many_runs import train_many
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.project.run import Run, measure
-from nnplayground.scripting import arguments, showing
+from nnplayground.scripting import arguments, building, inside, showing
 from nnplayground.scripting.figure import Figure, facts_line, summary_html
+from nnplayground.scripting.layer_lists import layer, pop_layer_list
 from nnplayground.scripting.progress import reporting
+from nnplayground.scripting.sources import Targets, is_named, open_data, warn, with_test_share
 from nnplayground.scripting.views import checked_view
 from nnplayground.state.checkpoint import Checkpoint, Project, Scores
 from nnplayground.system.signals import deferring_ctrl_c
 
-__all__ = ["Figure", "Model", "PlaygroundError", "build", "load", "table"]
+__all__ = ["Figure", "Model", "PlaygroundError", "build", "layer", "load", "table"]
 
 Report = Callable[[float], object]
-Source = str | Path | Dataset
-Column = str | int  # its name, or its number from 1
-Targets = Column | Sequence[Column] | None  # several must be numbers to predict
 
 
 class Model:
     """A network with its data and settings."""
 
+    _project: Project
+    _loan: inside.Loan | None  # the arrays that `weights` and its kin handed out
+
     def __init__(self, project: Project) -> None:
-        arguments.check("project", project, arguments.PROJECT)
         self.project = project
         self.train_seconds = 0.0
+
+    @property
+    def project(self) -> Project:
+        if self._loan and (changed := self._loan.changes(self._project.current.network)):
+            self._project = replace(self._project, current=edits.with_weights(self._project.current, changed))
+        return self._project
+
+    @project.setter
+    def project(self, project: Project) -> None:
+        arguments.check("project", project, arguments.PROJECT)
+        self._project, self._loan = project, None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_project": self.project, "_loan": None}
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -73,6 +87,45 @@ class Model:
 
     def _repr_html_(self) -> str:
         return summary_html(self.project)
+
+    @property
+    def weights(self) -> list[Floats]:
+        """An array for each layer after the input; a dense layer's is (neurons, inputs).
+
+        Set them, or write into them. They belong to the model until it is next trained or changed.
+        """
+        return self._lent().weights
+
+    @weights.setter
+    def weights(self, arrays: Sequence[ArrayLike]) -> None:
+        self._fill(lambda loan: loan.weights.fill(arrays))
+
+    @property
+    def biases(self) -> list[Floats]:
+        """A vector for each layer after the input, empty where it has none. They are set like `weights`."""
+        return self._lent().biases
+
+    @biases.setter
+    def biases(self, arrays: Sequence[ArrayLike]) -> None:
+        self._fill(lambda loan: loan.biases.fill(arrays))
+
+    @property
+    def parameters(self) -> dict[str, Floats]:
+        """Every array by its layer's number and name, such as "1.weights". They are set like `weights`."""
+        return self._lent().parameters
+
+    @parameters.setter
+    def parameters(self, arrays: Mapping[str, ArrayLike]) -> None:
+        self._fill(lambda loan: loan.parameters.fill(arrays))
+
+    @property
+    def history(self) -> dict[str, Floats]:
+        """The learning curves as columns: epoch, step, and each part's loss and score."""
+        return inside.history(self.checkpoint)
+
+    def activations(self, rows: Any) -> list[Floats]:
+        """What each layer sends on for those rows. The first is the input, as the network gets it."""
+        return inside.activations(self.checkpoint.network, self._inputs(rows))
 
     def info(self) -> dict[str, Any]:
         network, data = self.checkpoint.network, self.checkpoint.data
@@ -100,9 +153,9 @@ class Model:
 
     def use_data(
         self,
-        data: Source,
+        data: Any,
         target: Targets = None,
-        test: str | Path | None = None,
+        test: Any = None,
         sheet: str | None = None,
         **options: Any,
     ) -> "Model":
@@ -110,9 +163,7 @@ class Model:
 
         Options are those for reading a file, as in `build`.
         """
-        reading = arguments.pop_read_options(options)
-        if options:
-            raise PlaygroundError(tr("“{name}” is no option for reading a file.").format(name=min(options)))
+        reading = arguments.only_read_options(options)
         picture = self.checkpoint.schema.input.picture
         if (
             picture
@@ -121,15 +172,15 @@ class Model:
             and is_picture_folder(Path(data))
         ):
             reading = reading.for_photos_of(picture.height)
-        dataset = _dataset(data, target, test, sheet, reading, bool(self.checkpoint.schema.input.text))
+        dataset = open_data(data, target, test, sheet, reading, bool(self.checkpoint.schema.input.text))
         if recipes.needs_new_network(self.checkpoint.schema, dataset.schema):
             note = tr("No layer suits both kinds of data, so this is a new network for “{name}”.")
             logging.getLogger("nnplayground").warning(note.format(name=dataset.title))
         if not isinstance(data, Dataset) and (
             fitting := options_to_fit(self.checkpoint, dataset.schema, reading)
         ):
-            dataset = _dataset(data, target, test, sheet, fitting, False)
-        self.checkpoint = recipes.on_dataset(self.checkpoint, dataset)
+            dataset = open_data(data, target, test, sheet, fitting, False)
+        self.checkpoint = with_test_share(recipes.on_dataset(self.checkpoint, dataset), test)
         if example := EXAMPLES.get(self.project.title):
             self.checkpoint = recipes.within_samples(self.checkpoint, example.most_samples)
         return self
@@ -142,7 +193,7 @@ class Model:
 
     def change(
         self,
-        hidden: Sequence[int] | None = None,
+        hidden: Sequence[Any] | None = None,
         activation: str | None = None,
         *,
         adjust: bool = True,
@@ -152,10 +203,14 @@ class Model:
 
         If that adjusts weights, it logs a warning with the scores. `adjust=False` leaves them as they are.
         """
-        options = arguments.checked_options({"hidden": hidden, "activation": activation, **settings})
+        options = {"hidden": hidden, "activation": activation, **settings}
+        listed = pop_layer_list(options)
+        options = arguments.checked_options(options)
         arguments.check("adjust", adjust, arguments.FLAG)
-        before, layers = self.checkpoint, (options.pop("hidden"), options.pop("activation"))
+        before, layers = self.checkpoint, (options.pop("hidden"), options.pop("activation", None))
         reshaped = recipes.adjusted(before, *layers)
+        if listed:
+            reshaped = edits.with_architecture(reshaped, listed.applied_to(reshaped.network.architecture))
         if not adjust:
             reshaped = reshaped.unadjusted or reshaped
         self.checkpoint = recipes.adjusted(replace(reshaped, unadjusted=None), **options)
@@ -169,7 +224,7 @@ class Model:
 
     def reset(self, **options: Any) -> "Model":
         """Goes back to the seeded starting weights, with any of the options of `change`."""
-        self.checkpoint = recipes.restarted(self.checkpoint, **arguments.checked_options(options))
+        self.checkpoint = building.restarted(self.checkpoint, options)
         return self
 
     def train(self, epochs: int | None = None, report: Report | None = None) -> "Model":
@@ -239,14 +294,14 @@ class Model:
         with reporting(report, tr("cross-validating")) as report:
             return self._finish(cross_validate(self.checkpoint, int(folds)), report)
 
-    def probabilities(self, rows: ArrayLike) -> Floats:
+    def probabilities(self, rows: Any) -> Floats:
         """The network's outputs for those rows.
 
         One column per class; for regression, one for each target. Rows are in the user's units.
         For text, rows are strings, and each column is a letter that may follow. Sequences are strings too.
         """
-        if text := self.checkpoint.schema.input.text:
-            return finish(writing.chances_job(self.checkpoint, text.rows(arguments.texts("rows", rows))))
+        if self.checkpoint.schema.input.text:
+            return finish(writing.chances_job(self.checkpoint, self._inputs(rows)))
         if series := self.checkpoint.schema.input.series:
             values = series_values(series, rows)
             return (
@@ -256,7 +311,7 @@ class Model:
             )
         return self.checkpoint.encoder.decode(self._outputs(rows))
 
-    def predict(self, rows: ArrayLike, steps: int | None = None) -> list[Any]:
+    def predict(self, rows: Any, steps: int | None = None) -> list[Any]:
         """Each row's class, in the type that `table` was given; or its value, or a list of several.
 
         A series, given as one list of values, is continued by `steps`, or else by the length of its window.
@@ -273,9 +328,9 @@ class Model:
                 return [self._run_on(window, steps).tolist() for window in values]
         output = now.schema.output
         if len(output.names) > 1:
-            return [list(map(float, row)) for row in self.probabilities(rows)]
+            return list(self.probabilities(rows).tolist())
         if not (labels := output.typed_classes or now.answer_names):
-            return [float(value) for value in self.probabilities(rows)[:, 0]]
+            return list(self.probabilities(rows)[:, 0].tolist())
         return [labels[index] for index in output.winners(self._outputs(rows))[:, 0].tolist()]
 
     def write(self, start: str = "", count: int = 1, temperature: float = 1.0, seed: int = 0) -> list[str]:
@@ -328,9 +383,26 @@ class Model:
         arguments.check("steps", steps or 0, arguments.COUNT)
         return finish(run_on(self.checkpoint, values, steps))
 
-    def _outputs(self, rows: ArrayLike) -> Floats:
-        encoder = self.checkpoint.encoder
-        return predict(self.checkpoint.network, encoder.encode(rows_for(encoder.schema, rows)))
+    def _lent(self) -> inside.Loan:
+        self._loan = self._loan or inside.Loan(self.checkpoint.network)
+        return self._loan
+
+    def _fill(self, write: Callable[[inside.Loan], None]) -> None:
+        """Writes into fresh arrays, so that those handed out before can bring the old values back."""
+        loan = inside.Loan(self.checkpoint.network)
+        write(loan)
+        self._loan = loan
+
+    def _inputs(self, rows: Any) -> Floats:
+        encoder, notes = self.checkpoint.encoder, list[Text]()
+        if text := encoder.schema.input.text:
+            return text.rows(arguments.texts("rows", rows))
+        inputs = encoder.encode(rows_for(encoder.schema, rows, notes))
+        warn(notes)
+        return inputs
+
+    def _outputs(self, rows: Any) -> Floats:
+        return predict(self.checkpoint.network, self._inputs(rows))
 
     def _finish(self, job: Job[T], report: Report = lambda done: None) -> T:
         try:
@@ -361,78 +433,80 @@ def _named(scores: Scores, data: PreparedData) -> dict[str, Any]:
     return by_class | named if data.rare_classes else named | by_class
 
 
-def load(model: str | Path, greys: str | None = None) -> Model:
-    """Opens a .nnp or .onnx file, or an example by name. What an import guessed is logged as a warning.
+def load(model: Any, greys: str | None = None, example: Any = None) -> Model:
+    """Opens a .nnp or .onnx file, an example by name, a fitted scikit-learn MLP or a PyTorch module.
 
+    A module needs an `example`, a batch of its inputs. What an import guessed is logged as a warning.
     `greys` names the scale of greys that an imported network for pictures expects, such as "0-255".
     """
     arguments.check("greys", greys, arguments.NAME)
-    opened = open_model(arguments.file_name("model", model), greys)
-    for note in opened.notes:
-        logging.getLogger("nnplayground").warning(note)
+    if isinstance(own := getattr(getattr(model, "best_estimator_", model), "model_", model), Model):
+        return Model(own.project)
+    if is_named(model):
+        opened = open_model(arguments.file_name("model", model), greys)
+    else:
+        from nnplayground.interchange.live_models import import_object  # onnx is slow to import
+
+        opened = import_object(model, example, greys)
+    warn(opened.notes)
     return Model(opened.project)
 
 
 def build(
-    data: Source,
-    target: Targets = None,
-    test: str | Path | None = None,
-    sheet: str | None = None,
-    **options: Any,
+    data: Any, target: Targets = None, test: Any = None, sheet: str | None = None, **options: Any
 ) -> Model:
-    """A fresh network for a built-in set, a file or a `table`.
+    """A fresh network for some data. An option that is left out gets a value that suits the data.
 
-    Options are those of `Model.change`, and those for reading a file, which are `ReadOptions`' fields.
+    data             a built-in set's name, a file or folder, a data frame, a `table`, (rows, answers),
+                     strings to learn to write, or one series of numbers
+    target           a column's name or its number from 1, or a list of columns of numbers
+    test             the share of rows to hold out, or test rows in any form that `data` takes
+    sheet            a workbook's sheet
+
+    The layers:
+    hidden           sizes, `layer`s and names of kinds: [layer("convolution", 8), "max-pool", 32]
+    activation       linear, step, logistic, tanh, relu, leaky-relu, gelu or sine
+    skips            (from, to) or (from, to, "residual") for each skip connection; the input is layer 0
+
+    Training:
+    epochs           how many `train` runs by default
+    batch_size       rows in each update; 0 for all
+    optimizer        sgd, momentum, rmsprop, adam or adamw
+    learning_rate    the size of the updates, at the schedule's start
+    schedule         constant, steps, exponential, cosine or trapezoid
+    schedule_epochs  the schedule's length
+    loss             cross-entropy or squared-error
+    balance          whether each class counts the same, however few rows it has
+    weight_decay     the L2 penalty
+    l1               the L1 penalty
+    dropout          the share of hidden neurons that each update leaves out
+    jitter           how much pictures are distorted; 1 is usual
+    patience         epochs without a better validation loss before stopping; 0 never stops
+    row_order        shuffled or as-given
+    start            the starting weights: default, zero, equal, tiny or huge
+    seed             of the starting weights, the shuffling and all other chance in training
+
+    The data:
+    split            random, or ordered to test on the latest rows
+    window           how far back a network for a series or for text looks
+    read_as          table, series, lines, prose, drawings or photos
+    roles            columns and their roles: number, category, sequence or ignored
+    missing          the codes for missing values, or "none"
+    keep_rows        whether a file's rows that look like totals are data too
+    header           whether a file's first row names the columns
+    image_size       the side of photos, in pixels
     """
     reading = arguments.pop_read_options(options)
-    recipes.check_options(**arguments.checked_options(options))
-    dataset = _dataset(data, target, test, sheet, reading)
-    start = recipes.starter(dataset, options)
-    if options.get("patience") == 0 and start.data is not None:  # then no rows are needed for validation
-        start = replace(start, data=replace(start.data, split=replace(start.data.split, validation=0.0)))
-    return Model(Project(dataset.name, start)).reset(**options)
+    building.check_options(options)
+    dataset = open_data(data, target, test, sheet, reading)
+    return Model(Project(dataset.name, with_test_share(building.built(dataset, options), test)))
 
 
-def table(rows: ArrayLike, answers: ArrayLike, names: Sequence[str] | None = None) -> Dataset:
-    """Data from arrays or a data frame. Floats are values to predict, as are integers that hardly repeat.
+def table(rows: Any, answers: Any, names: Sequence[str] | None = None, **options: Any) -> Dataset:
+    """Data from arrays, a data frame, pictures or strings, with the options of `build` for reading.
 
-    Several columns of answers are several numbers to predict.
+    Floats are values to predict, as are integers that hardly repeat, and several columns of answers.
     """
-    return dataset_from_arrays(rows, answers, names)
-
-
-def _dataset(
-    data: Source,
-    target: Targets,
-    test: str | Path | None,
-    sheet: str | None,
-    reading: ReadOptions,
-    expects_text: bool = False,
-) -> Dataset:
-    arguments.check("data", data, arguments.DATA)
-    columns = target if isinstance(target, list | tuple) else [target]
-    for column in columns:
-        arguments.check("target", column, arguments.COLUMN)
-    targets = [str(column) for column in columns if column is not None]
-    arguments.check("sheet", sheet, arguments.NAME)
-    test_file = None if test is None else Path(arguments.file_name("test", test))
-    if not isinstance(data, Dataset):
-        data = recipes.open_dataset(
-            arguments.file_name("data", data),
-            targets or None,
-            sheet=sheet,
-            options=reading,
-            expects_text=expects_text,
-        )
-    elif reading != GUESS and test_file is None:
-        raise PlaygroundError(tr("The options for reading apply only to a file with a table."))
-    elif targets and set(targets) != set(data.schema.targets):
-        raise PlaygroundError(tr("A table has its own answers, so leave the target out."))
-    if test_file is None:
-        return data
-    if is_picture_folder(test_file) and not data.schema.input.text:
-        pictures = read_test_folder(test_file, data.as_labelled.schema)
-        return with_test_set(data, drawings.noting_copies(pictures, data))
-    from nnplayground.data.files import with_test_file  # slow to import
-
-    return with_test_file(data, test_file, options=reading)[0]
+    dataset = dataset_from_arrays(rows, answers, names, arguments.only_read_options(options))
+    warn(dataset.notes)
+    return dataset

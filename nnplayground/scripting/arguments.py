@@ -22,7 +22,10 @@ CHECKPOINT = Checkpoint, N_("“{argument}” must be a Checkpoint, not {value}.
 CODES = (Iterable, Real), N_("“{argument}” must be a list of codes or “none”, not {value}.")
 COLUMN = (str, Integral, NoneType), N_("“{argument}” must be a column's name or number, not {value}.")
 COUNT = Integral, N_("“{argument}” must be a whole number, not {value}.")
-DATA = (str, os.PathLike, Dataset), N_("“{argument}” must be a name, a path or an api.table, not {value}.")
+DATA = (
+    (str, os.PathLike, Dataset),
+    N_("“{argument}” must be a name, a path, a data frame, strings or an api.table, not {value}."),
+)
 FLAG = (Integral, np.bool_, NoneType), N_("“{argument}” must be True or False, not {value}.")
 FUNCTION = Callable, N_("“{argument}” must be a function, not {value}.")
 NAME = (str, NoneType), N_("“{argument}” must be a name, not {value}.")
@@ -30,6 +33,7 @@ NUMBER = (Real, NoneType), N_("“{argument}” must be a number, not {value}.")
 PATH = (str, os.PathLike), N_("“{argument}” must be a name or a path, not {value}.")
 PROJECT = Project, N_("“{argument}” must be a Project, not {value}. Use api.load or api.build.")
 ROLES = Mapping, N_("“{argument}” must be a dictionary of columns and their roles, not {value}.")
+TEST = PATH[0], N_("“{argument}” must be a share, a path, a data frame or (rows, answers), not {value}.")
 TEXT = str, N_("“{argument}” must be text, not {value}.")
 
 
@@ -72,6 +76,13 @@ def pop_read_options(options: dict[str, Any]) -> ReadOptions:
         words = str(codes).split(",") if isinstance(codes, str | Real) else map(str, codes)
         given["missing"] = () if str(codes).lower() == "none" else tuple(map(str.strip, words))
     return ReadOptions(**given)
+
+
+def only_read_options(options: dict[str, Any]) -> ReadOptions:
+    reading = pop_read_options(options)
+    if options:
+        raise PlaygroundError(tr("“{name}” is no option for reading a file.").format(name=min(options)))
+    return reading
 
 
 def file_name(argument: str, value: str | os.PathLike[str]) -> str:

@@ -70,7 +70,7 @@ def import_onnx(
     except BROKEN as error:
         raise PlaygroundError(tr("{name} is damaged, or is no ONNX model.").format(name=name)) from error
     notes: list[str] = []
-    now = _with_own_digits(now) if is_whole else _with_kind_of_input(now, greys, notes)
+    now = _with_own_digits(now) if is_whole else with_kind_of_input(now, greys, notes)
     if greys is not None:
         now = imported.with_greys(now, greys)
     if not is_whole and now.network.cut is not None:
@@ -136,7 +136,7 @@ def _with_own_digits(now: Checkpoint) -> Checkpoint:
     )
 
 
-def _with_kind_of_input(now: Checkpoint, greys: str | None, notes: list[str]) -> Checkpoint:
+def with_kind_of_input(now: Checkpoint, greys: str | None, notes: list[str]) -> Checkpoint:
     """Gives a digit reader the canvas and the shipped digits, and says what was guessed."""
     drawn, picture = _on_canvas(now), now.schema.input.picture
     if drawn and not now.schema.scaling:  # an earlier export of ours, which states its greys

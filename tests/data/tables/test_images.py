@@ -8,9 +8,9 @@ import pytest
 
 from nnplayground import api
 from nnplayground.base.errors import PlaygroundError
-from nnplayground.data.arrays import rows_for
 from nnplayground.data.images.pixel_names import named_pixels
 from nnplayground.data.images.rasterize import fit_image
+from nnplayground.data.new_rows import rows_for
 from nnplayground.data.specs import drawing_schema
 from nnplayground.data.tables import load_dataset, load_test_set, read_rows
 
@@ -167,7 +167,7 @@ def test_named_pixels_are_the_same_picture_in_training_testing_and_python(
         np.testing.assert_array_equal(found.targets.ravel(), LABELS[:6])
     as_array = np.column_stack([columns[name] for name in HEADERS[header](side)])
     for rows in columns, unlabelled, as_array:
-        np.testing.assert_allclose(rows_for(dataset.schema, rows), inputs, atol=1e-4)
+        np.testing.assert_allclose(rows_for(dataset.schema, rows, []), inputs, atol=1e-4)
     np.testing.assert_allclose(read_rows(other, dataset.schema).inputs, inputs, atol=1e-4)
 
 
@@ -177,7 +177,7 @@ def test_named_pixels_of_other_sizes_are_fitted_for_an_image_network(save, heade
     found = load_test_set(save(as_csv(columns | {"writer": LABELS[:6] + 7})), drawing_schema())
     np.testing.assert_allclose(found.inputs, inputs, atol=1e-4)
     np.testing.assert_array_equal(found.targets.ravel(), LABELS[:6])
-    np.testing.assert_allclose(rows_for(drawing_schema(), columns), inputs, atol=1e-4)
+    np.testing.assert_allclose(rows_for(drawing_schema(), columns, []), inputs, atol=1e-4)
 
 
 @pytest.mark.parametrize(("header", "trained", "given"), [("pixel0", 8, 28), ("V1", 16, 20)])
@@ -187,7 +187,7 @@ def test_the_first_pixels_of_a_larger_picture_are_never_taken_for_the_picture(sa
     with pytest.raises(PlaygroundError, match=r"trained on smaller ones|256 or 784"):
         read_rows(save(as_csv(columns)), schema)
     with pytest.raises(PlaygroundError, match=r"trained on smaller ones|needs 256"):
-        rows_for(schema, columns)
+        rows_for(schema, columns, [])
 
 
 def test_pixels_named_by_x_and_y_stay_in_their_order():
