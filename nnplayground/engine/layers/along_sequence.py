@@ -65,20 +65,20 @@ class WholeSequence(AlongSequence):
 class SequenceConvolution(AlongSequence, Convolution):
     forward_note = N_("All positions share these weights.")
     unit_formula = (
-        r"($weights \ast $source)_{m,t} = \sum_n \sum_{p=1}^{$kernel} w^{($layer)}_{m,p,n}\,${a}_{n,\,$place}"
+        r"($weights \ast $source)_{t,m} = \sum_n \sum_{p=1}^{$kernel} w^{($layer)}_{m,p,n}\,${a}_{$place,\,n}"
     )
 
 
 class SequenceMaxPool(AlongSequence, MaxPool):
-    unit_formula = r"a^{($layer)}_{m,t} = \max_{p \le $kernel} ${a}_{m,\,$place}"
+    unit_formula = r"a^{($layer)}_{t,m} = \max_{p \le $kernel} ${a}_{$place,\,m}"
 
 
 class GlobalMaxPool(WholeSequence, MaxPool):
-    unit_formula = r"a^{($layer)}_m = \max_{p \le $kernel} ${a}_{m,\,$place}"
+    unit_formula = r"a^{($layer)}_m = \max_{p \le $kernel} ${a}_{$place,\,m}"
 
 
 class GlobalAveragePool(WholeSequence, AveragePool):
-    unit_formula = r"a^{($layer)}_m = \frac{1}{$kernel} \sum_{p=1}^{$kernel} ${a}_{m,\,$place}"
+    unit_formula = r"a^{($layer)}_m = \frac{1}{$kernel} \sum_{p=1}^{$kernel} ${a}_{$place,\,m}"
 
 
 SEQUENCE_CONVOLUTION = replace(

@@ -8,7 +8,7 @@ import numpy as np
 from nnplayground.base import limits
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
-from nnplayground.engine.arrays import Array, Op, aligned
+from nnplayground.engine.arrays import Array, Indices, Op, aligned
 from nnplayground.engine.layers.connection import Buffers, Connection, Heads
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Parameter, Values
@@ -93,6 +93,15 @@ class Attention(Connection):
         mixed = self.attend(a, parameters).mixed[:, position].ravel()
         places = range(channel * len(mixed), (channel + 1) * len(mixed))
         return Working(parameters["output"][channel], mixed, by_link=False, entries=("output", places))
+
+    def uses(self, name: str, place: int, a: Array, parameters: Values) -> tuple[Indices, Array] | None:
+        if name != "output":
+            return None
+        channel, head, part = np.unravel_index(
+            place, (self.target_shape.channels, self.heads, self.head_size)
+        )
+        units = np.arange(channel, self.target_shape.units, self.target_shape.channels)
+        return units, self.attend(a, parameters).mixed[head, :, part]
 
     def definitions(self) -> list[tuple[str, str]]:
         score = r"e_{ts} = \mathbf{q}_t \cdot \mathbf{k}_s / \sqrt{d}"

@@ -215,6 +215,10 @@ class Connection(ABC):
         run_all(self.source_gradient(buffers, delta, out))
         return _unexplained(float(out[0, unit]))
 
+    def uses(self, name: str, place: int, a: Array, parameters: Values) -> tuple[Indices, Array] | None:
+        """The units whose sums hold that one of `Working.entries`, and what it multiplies in each."""
+        return None
+
     def attend(self, a: Array, parameters: Values) -> Heads | None:
         """What its heads work out for that one row, if it has any."""
         return None

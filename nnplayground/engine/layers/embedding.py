@@ -97,6 +97,11 @@ class Embedding(OneHot):
         weights = parameters["vectors"].take([place])
         return Working(weights, np.ones(1), by_link=False, entries=("vectors", [place]))
 
+    def uses(self, name: str, place: int, a: Array, parameters: Values) -> tuple[Indices, Array]:
+        letter, channel = divmod(place, self.target_shape.channels)
+        positions = np.flatnonzero(a == letter)
+        return positions * self.target_shape.channels + channel, np.ones(len(positions))
+
     def definitions(self) -> list[tuple[str, str]]:
         caption = tr("The letter with number x, counted from 0, picks a row")
         return [(caption, r"V[x]_i = V_{x + 1,\,i}")]
@@ -143,6 +148,9 @@ class Position(Connection):
     def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
         weights = np.array([1, parameters["vectors"].flat[unit]])
         return Working(weights, np.array([a[unit], 1]), entries=("vectors", [unit]))
+
+    def uses(self, name: str, place: int, a: Array, parameters: Values) -> tuple[Indices, Array]:
+        return np.array([place]), np.ones(1)
 
     def explain_backward(self, unit: int, a: Array, parameters: Values, delta: Array, most: int) -> Working:
         return Working(np.ones(1), delta[[unit]])

@@ -64,7 +64,8 @@ def response(network: Network, layer: int, unit: int, probe: Trace | None, sampl
     own = _finite(np.zeros(sample.z[layer].shape[1]) if probe is None else probe.z[layer][0])
     shift = 0.0
     if not activation.elementwise:
-        others = float(np.logaddexp.reduce(np.delete(own, unit)).clip(-1e6, 1e6))
+        beside = own.reshape(-1, channels)[unit // channels]  # each position has a softmax of its own
+        others = float(np.logaddexp.reduce(np.delete(beside, unit % channels)).clip(-1e6, 1e6))
         curve, shift = ACTIVATIONS["logistic"], round(others, SHIFT_DECIMALS)  # as it is printed
     middle = 2.0 * round(shift / 2)  # so that the axis moves in steps
     bins = np.floor((sampled - middle + REACH) * (BINS / 2 / REACH)).clip(-1, BINS).astype(int) + 1

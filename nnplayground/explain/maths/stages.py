@@ -326,8 +326,14 @@ def chain_page(step: WorkedStep, index: int) -> Page:
     network, backprop = step.before.network, step.backprop
     spot, (symbol, words) = spot_of_parameter(network, index), name_of_parameter(step.before, index)
     if spot.entry is not None:  # on no link, so only its layer knows how it acts
-        gradient = Equation(f"∂E/∂{symbol}", "", float(backprop.gradient[index]))
-        return Page(tr("The chain rule"), "", [(gradient,)], f"{symbol}: {words}.", 0)
+        own, expression, text = network.architecture.block_at(index).connection, "", f"{symbol}: {words}."
+        if own and (
+            uses := own.uses(*spot.entry, backprop.trace.a[own.source][0], network.parameters_of(own))
+        ):
+            expression = sum_of_products(backprop.delta[spot.layer][0, uses[0]], uses[1])
+            text += " " + tr("Each unit that uses it adds its δ·input.")
+        gradient = Equation(f"∂E/∂{symbol}", expression, float(backprop.gradient[index]))
+        return Page(tr("The chain rule"), "", [(gradient,)], text, 0)
     errors, inputs = uses_of(network, backprop.trace, backprop.delta, index)
     gradient = Equation(f"∂E/∂{symbol}", sum_of_products(errors, inputs), float(backprop.gradient[index]))
     letter, carried = formulas.chain_letters(network.architecture.block_at(index))

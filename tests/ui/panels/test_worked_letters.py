@@ -18,6 +18,7 @@ from nnplayground.engine import reference
 from nnplayground.engine.inference import trace
 from nnplayground.engine.settings import Settings
 from nnplayground.engine.transformer import transformer
+from nnplayground.explain.inside.response import response
 from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.maths.counting import count_lines
 from nnplayground.explain.maths.stages import StepStage, page_of
@@ -86,6 +87,9 @@ def test_every_cell_holds_by_hand_and_is_what_the_reference_gives(slopes, scale,
     assert z == close(signals.z[-1][0, 4 * size : 5 * size])
     assert chances[:-1] == close(reference.softmax(signals.z[-1].reshape(6, -1).astype(float))[4])
 
+    curve = response(network, output, 4 * size + 2, signals, signals)
+    assert calculate(curve.reading[1]) == pytest.approx(chances[2], rel=1e-2)
+
     for layer in range(1, output + 1):  # each field edits the weight that it shows
         terms = terms_of(network, signals, Spot(layer, 3 * network.architecture.shapes[layer].channels + 2))
         assert terms.products.sum() == pytest.approx(terms.z, abs=1e-3)
@@ -97,6 +101,13 @@ def test_every_cell_holds_by_hand_and_is_what_the_reference_gives(slopes, scale,
     loss = page_of(step, StepStage("loss")).rows[-1][0]
     wanted = -np.log(reference.softmax(signals.z[-1].reshape(6, -1).astype(float))[2, spec.encode("n")[0]])
     assert (calculate(loss.arithmetic), step.backprop.loss) == (close(wanted), close(wanted))
+    for layer, entry in (
+        (1, ("vectors", 6 * spec.encode("b")[0] + 3)),
+        (2, ("vectors", 8)),
+        (4, ("output", 16)),
+    ):
+        gradient = page_of(step, StepStage("chain"), Spot(layer, entry=entry)).rows[-1][0]
+        assert gradient.value and calculate(gradient.arithmetic) == close(gradient.value)
 
 
 @pytest.mark.parametrize("name", ["bigram", "next-letter", "transformer"])

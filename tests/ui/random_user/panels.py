@@ -5,11 +5,14 @@ from unittest import mock
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QApplication,
     QFileDialog,
 )
 
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.explain.maths import formulas
+from nnplayground.ui.widgets.picture import Picture
 from tests.ui.driving import click, drag, wait
 from tests.ui.random_user.acts import KEYS, TYPED, Key, act
 
@@ -91,3 +94,19 @@ class Panels:
         page.chart.repaint()
         if page.chart.tiles:
             click(page.chart, self.random.choice(page.chart.tiles).center())
+
+    @act(2)
+    def work_out_a_letter(self):
+        if not self.document.network.architecture.letters:
+            self.window.open_example("sums")
+        plan = self.document.network.architecture
+        layers = [at for at, layer in enumerate(plan.layers) if layer.kind == "attention"]
+        layer = self.random.choice([*layers, plan.output])
+        self.document.view.select(Spot(layer, self.random.randrange(plan.shapes[layer].units)))
+        self.window.show_panel("neuron")
+        panel = self.window.workspace.panel("neuron")
+        for _ in range(8):
+            parts = [*panel.findChildren(QAbstractButton), *panel.findChildren(Picture)]
+            if shown := [each for each in parts if each.isVisible()]:
+                click(widget := self.random.choice(shown), self._anywhere(widget))
+                QTest.keyClick(widget, self.random.choice([Key.Key_Left, Key.Key_Right, Key.Key_Down]))

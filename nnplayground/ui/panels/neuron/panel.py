@@ -41,7 +41,7 @@ from nnplayground.ui.widgets.controls import IconButton, Segments, button, colum
 from nnplayground.ui.widgets.panel import Panel
 from nnplayground.ui.widgets.readout import Readout
 
-WIDE, NARROW, LOW, SIDE_WIDTH = 1150, 900, 240, 320  # pixels
+WIDE, NARROW, LOW, SIDE_WIDTH, TOOLS_WIDTH = 1150, 900, 240, 320, 660  # pixels
 
 
 class NeuronPanel(Panel):
@@ -203,8 +203,10 @@ class NeuronPanel(Panel):
         across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
         at_side = self.width() >= theme.px(WIDE) and self.height() < theme.px(LOW)
         self._whole.setDirection(across if at_side else down)
-        self._tools.setDirection(down if at_side else across)
         stacked = at_side or (self.width() < theme.px(NARROW) and self.height() >= theme.px(LOW))
+        self._tools.setDirection(
+            down if at_side or (stacked and self.width() < theme.px(TOOLS_WIDTH)) else across
+        )
         for each, growing, is_down in ((self._heading, 0, stacked), (self._words, 1, at_side)):
             each.setDirection(down if is_down else across)
             each.setStretch(growing, 0 if is_down else 1)
