@@ -260,6 +260,7 @@ SPELT_NORM = """f = Flatten (x)  a = MatMul (f, w)  m = ReduceMean <axes=[-1]> (
         ("a = Conv (x, k, g)  r = Reshape (a, rows)  p = ReduceMean <axes=[-1]> (r)", 3),
         ("f = Flatten (x)  a = MatMul (f, w)  r = Tanh (a)  p = LayerNormalization <epsilon=0.1> (r, g)", 3),
         (SPELT_NORM, 3),
+        ("a = GlobalMaxPool (x)  c = Conv (a, one)  p = ReduceMean <axes=[2,3]> (c)", 3),
     ],
     ids=[
         "shortcut",
@@ -270,6 +271,7 @@ SPELT_NORM = """f = Flatten (x)  a = MatMul (f, w)  m = ReduceMean <axes=[-1]> (
         "flat mean",
         "epsilon",
         "spelt",
+        "one place",
     ],
 )
 def test_what_no_single_layer_of_ours_does(body, width):

@@ -209,6 +209,8 @@ def uneven_mean(signal: Signal, kernel: Sequence[int], stride: int, pads: Tensor
 def pooled_whole(signal: Signal, is_max: bool) -> Signal:
     """Global pooling. Our windows are square, so oblong maps get a larger one with padding."""
     short, long = sorted(signal.units.shape[2:])
+    if long == 1:
+        return signal
     kernel = 2 * long - short
     result = pooled(
         signal, (layers.max_pool if is_max else layers.average_pool)(kernel, kernel, long - short)
