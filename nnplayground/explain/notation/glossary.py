@@ -105,6 +105,12 @@ GLOSSARY = (
         N_("head, heads"), N_("One of several ways of looking back that an attention layer has side by side.")
     ),
     Term(
+        N_("query, queries"),
+        N_(
+            "What a letter looks for. Each letter so far offers a key, and the better that fits, the more of its value is taken."
+        ),
+    ),
+    Term(
         N_("residual stream"),
         N_(
             "Each letter's numbers on their way through a transformer. "
