@@ -107,7 +107,8 @@ GLOSSARY = (
     Term(
         N_("query, queries"),
         N_(
-            "What a letter looks for. Each letter so far offers a key, and the better that fits, the more of its value is taken."
+            "What a letter looks for. Each letter so far offers a key, and the better that fits, "
+            "the more of its value is taken."
         ),
     ),
     Term(
