@@ -67,6 +67,11 @@ def test_each_view_is_drawn_to_its_end(models, view, tmp_path):
     assert view in api.Model.figure.__doc__
 
 
+def test_the_features_of_a_sequence_are_its_filters(tmp_path):
+    api.load("peptides").figure("features").save(tmp_path / "a.svg")
+    assert "finds “antimicrobial”" in texts_in(tmp_path / "a.svg")
+
+
 def test_a_figure_keeps_its_moment_and_has_the_models_numbers(models, tmp_path):
     model = api.Model(models["table"].project)
     rows = model.checkpoint.data.rows["test"]

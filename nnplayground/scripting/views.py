@@ -9,6 +9,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.explain.input_space.plane import number_columns
 from nnplayground.explain.inside.letter_map import embedding_of
+from nnplayground.explain.inside.sequences import FILTER_LAYER, filters_of
 from nnplayground.interchange.formats import PICTURES
 from nnplayground.scripting import arguments
 from nnplayground.state.checkpoint import Checkpoint
@@ -45,7 +46,7 @@ VIEWS: dict[str, Callable[[Checkpoint], object]] = {
     "reconstructions": lambda now: _is_judged(now) and now.schema.reconstructs,
     "importance": _has_several_rows,
     "forecast": lambda now: _has_rows(now) and now.schema.input.series,
-    "features": _has_pictures,
+    "features": lambda now: _has_pictures(now) or (now.schema.input.sequence and filters_of(now.network)),
     "map": lambda now: _has_pictures(now) or _has_several_rows(now),
     "surfaces": number_columns,
     "attention": lambda now: now.schema.input.letters and _attention_layers(now),
@@ -53,7 +54,9 @@ VIEWS: dict[str, Callable[[Checkpoint], object]] = {
     "pairs": lambda now: _has_rows(now) and now.schema.input.text and now.schema.input.size == 1,
 }
 LAYERS: dict[str, Callable[[Checkpoint], Sequence[int]]] = {
-    "features": lambda now: range(1, len(now.network.layers)),
+    "features": lambda now: (
+        [FILTER_LAYER] if now.schema.input.sequence else range(1, len(now.network.layers))
+    ),
     "map": lambda now: range(len(now.network.layers)),
     "attention": _attention_layers,
 }

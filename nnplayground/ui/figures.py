@@ -52,6 +52,10 @@ def _fit_bars(chart: Any) -> None:
     chart.setFixedHeight(60 + 24 * len(chart.bars))
 
 
+def _fit_logos(logos: Any) -> None:
+    logos.setFixedHeight(22 + 120 * -(-len(logos.likings) // 3))
+
+
 def _fit_gallery(gallery: Any) -> None:
     gallery.setFixedHeight(gallery.whole_height)
 
@@ -94,6 +98,7 @@ SOURCES = {
     "letters": Source("letters", "plot", (WIDTH, 440), _own_caption),
     "pairs": Source("pairs", "chart", (WIDTH, 360), _own_caption),
 }
+LOGOS = Source("filters", "logos", (WIDTH, 0), fit=_fit_logos)  # the features of a sequence
 
 
 @contextmanager
@@ -103,16 +108,20 @@ def figure(project: Project, view: View) -> Iterator[Drawable]:
         yield _from_diagram(project.current, view)
         return
     GarbageCollector.install()
-    source, document = SOURCES[view.name], Document(project)
+    is_logos = view.name == "features" and project.current.schema.input.sequence
+    source, document = LOGOS if is_logos else SOURCES[view.name], Document(project)
     panel = next(spec for spec in PANELS if spec.name == source.panel).build(document)
+    holder = QWidget()  # a window with a layout would have the offscreen platform print a warning
+    panel.setParent(holder)
     try:
         document.noticed.connect(_raise_problem)
         picture: QWidget = getattr(panel, source.picture)
-        panel.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         panel.show_details(True)
         panel.resize(2 * WIDTH, WIDTH)
-        panel.show()
-        if view.layer is not None:
+        holder.resize(panel.size())
+        holder.show()
+        if view.layer is not None and not is_logos:
             panel.show_layer(view.layer)  # type: ignore[attr-defined]
         _settle(document)
         picture.setFixedSize(*source.size)
@@ -121,7 +130,7 @@ def figure(project: Project, view: View) -> Iterator[Drawable]:
         yield _with_caption(widget_picture(picture), source.caption(panel))
     finally:
         document.close()
-        panel.deleteLater()
+        holder.deleteLater()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 

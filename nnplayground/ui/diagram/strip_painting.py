@@ -116,6 +116,7 @@ def _paint_tiles(painter: QPainter, scene: DiagramScene, strip: Strip) -> None:
     painter.drawRects(strip.tiles[lit:])
     if values is None or not lit:
         return
+    painter.setBrush(Qt.BrushStyle.NoBrush)  # in a PDF, images would take on its opacity
     image = theme.image_of(_tile_pixels(scene, strip, values, lit))
     painter.setRenderHint(
         Hint.SmoothPixmapTransform, strip.across > strip.width * painter.worldTransform().m11()
