@@ -18,6 +18,7 @@ from nnplayground.explain.landscape.survey import Extent
 from nnplayground.lessons.checks import MEASURES, Situation
 from nnplayground.lessons.conditions import conditions, measured
 from nnplayground.lessons.progress import WindowState
+from nnplayground.lessons.reading import open_lesson, shipped_lessons
 from nnplayground.project import recipes
 from nnplayground.project.own_drawings import with_collection
 from nnplayground.project.run import Run
@@ -51,6 +52,24 @@ class Play:
         if any(MEASURES[name].scored for name in checks):
             situation = finish(measured(situation))
         return [each.words() for each in conditions(checks, situation) if not each.holds]
+
+
+def shipped(lesson):
+    return next(file for file in map(open_lesson, shipped_lessons()) if file.lesson.id == lesson)
+
+
+def play_through(lesson, work):
+    """`work` has each checked step's right work, and then wrong work. Doing nothing is tried too."""
+    file, play = shipped(lesson), Play(recipes.blank(), WindowState())
+    assert list(work) == [page.id for page in file.lesson.pages if page.check]
+    for index, page in enumerate(file.lesson.pages):
+        play = play.arrive(file, index)
+        if page.check:
+            right, *wrong = work[page.id]
+            for number, works in enumerate([[], *wrong]):
+                assert play.do(works).unmet(file, index), f"{page.id}: wrong work {number} passes"
+            play = play.do(right)
+            assert not (unmet := play.unmet(file, index)), f"{page.id}: {unmet}"
 
 
 def edit(change):
