@@ -204,7 +204,8 @@ def _sequence_starter(data: PreparedData, options: Mapping[str, Any]) -> Checkpo
         0.01,
         batch_size=min(max(math.ceil(rows / 32), 8), 64),
         epochs=epochs,
-        weight_decay=1.0,  # or it learns them by heart; tests/benchmarks/sequences.py compares
+        weight_decay=0.1,  # more loses rare classes: tests/benchmarks/sequences.py compares
+        dropout=0.2,
         schedule="cosine",
         schedule_epochs=epochs,
     )

@@ -10,14 +10,14 @@ from nnplayground.data.specs import Classes, Schema
 from nnplayground.data.specs.alphabet import AMINO_ACIDS
 
 VARIANTS = [
-    *({"dropout": p, "weight_decay": w} for p, w in [(0, 0.1), (0, 1), (0.2, 0.1), (0.2, 0.5), (0.35, 0.1)])
+    *({"dropout": p, "weight_decay": w} for p, w in [(0, 0.1), (0, 0.3), (0, 1), (0.1, 0.3), (0.2, 0.1)])
 ]
 
 
-def planted(alphabet, length, classes, width, starts, sharpness, is_motif, rows=3000):
+def planted(alphabet, length, classes, width, starts, sharpness, is_motif, rows=3000, shares=None):
     """Random sequences. Each class but the first has a stretch with its own motif or mix of letters."""
     random = np.random.default_rng(0)
-    labels = random.integers(classes, size=rows)
+    labels = random.integers(classes, size=rows) if shares is None else random.choice(classes, rows, p=shares)
     likes = np.zeros((rows, length, len(alphabet)))
     own = sharpness * random.normal(size=(classes, width if is_motif else 1, len(alphabet)))
     for row, label, start in zip(likes, labels, random.integers(*starts, size=rows), strict=True):
@@ -36,8 +36,11 @@ if __name__ == "__main__":
         "motif anywhere": planted("ACGT", 60, 2, 10, (0, 50), 3, True),
         "motif in the middle": planted("ACGT", 40, 3, 8, (15, 18), 2, True),
         "mix of letters": planted(AMINO_ACIDS, 50, 3, 14, (0, 20), 1.2, False),
+        "rare classes": planted(AMINO_ACIDS, 40, 4, 14, (0, 20), 1.2, False, 8000, [0.8, 0.12, 0.05, 0.03]),
     }
     print(*sets, "mean", sep=" | ")
     for options in VARIANTS:
-        scores = [api.build(each, **options).train().scores()["test_accuracy"] for each in sets.values()]
+        scores = [
+            api.build(each, **options).train().scores()["test_balanced_accuracy"] for each in sets.values()
+        ]
         print(*(f"{each:.3f}" for each in (*scores, np.mean(scores))), options, flush=True)

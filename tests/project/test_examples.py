@@ -110,8 +110,8 @@ def test_shipped_networks_were_made_by_their_recipes(name):
             shipped.curve.points[-1].scores["test"].loss < 0.8 * shipped.curve.points[0].scores["test"].loss
         )
     elif shipped.data.schema.classes:
-        answers = predict(shipped.network, shipped.data.inputs("test")).argmax(axis=1)
-        least = 0.97 if name == "small-convolution" else 0.98
+        answers = shipped.schema.output.winners(predict(shipped.network, shipped.data.inputs("test")))[:, 0]
+        least = 0.97 if name in ("small-convolution", "peptides") else 0.98
         assert np.mean(answers == shipped.data.answers("test")[:, 0]) > least
 
 
