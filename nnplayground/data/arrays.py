@@ -18,6 +18,7 @@ from nnplayground.data.columns import (
     cells_of,
     holds_numbers,
     is_categorical,
+    is_frame,
     is_gap,
     named_columns,
     numbers_in,
@@ -122,7 +123,7 @@ def read_answers(answers: Any) -> tuple[Output, Floats]:
     """What is to be predicted, and each row's targets."""
     if (several := _several_targets(answers)) is not None:
         return Values(tuple(several)), side_by_side(list(several.values()))
-    if hasattr(answers, "columns") and (columns := named_columns(answers)):
+    if is_frame(answers) and (columns := named_columns(answers)):
         (answers,) = columns.values()
     given = _answers(answers)
     targets, classes = _targets(given, is_categorical(answers))

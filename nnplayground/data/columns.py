@@ -23,7 +23,12 @@ LABEL_TYPES: dict[str, LabelType] = {
 
 
 def is_frame(rows: Any) -> bool:
-    return hasattr(rows, "columns") or isinstance(rows, Mapping) or _are_records(rows)
+    return (
+        hasattr(type(rows), "collect")
+        or hasattr(rows, "columns")
+        or isinstance(rows, Mapping)
+        or _are_records(rows)
+    )
 
 
 def named_columns(rows: Any, numbered: bool = False) -> dict[str, Any] | None:
@@ -33,6 +38,8 @@ def named_columns(rows: Any, numbered: bool = False) -> dict[str, Any] | None:
     """
     if hasattr(type(rows), "collect"):
         raise PlaygroundError(tr("A lazy data frame holds no rows yet. Call its collect() first."))
+    if isinstance(rows, type):
+        return None
     if _are_records(rows):
         keys = dict.fromkeys(key for record in rows for key in record)
         rows = {key: [record.get(key) for record in rows] for key in keys}
@@ -68,12 +75,11 @@ def cells_of(values: Any) -> NDArray[Any]:
         values = values.tolist()
     elif hasattr(type(values), "detach"):  # a PyTorch tensor
         values = values.detach().cpu()
-    elif hasattr(type(values), "to_numpy") and not hasattr(
-        type(values), "to_pylist"
-    ):  # Arrow's copies nothing
-        values = values.to_numpy()
+    elif hasattr(type(values), "toarray"):  # a sparse matrix
+        values = values.toarray()
+    is_pandas_or_polars = hasattr(type(values), "to_numpy") and not hasattr(type(values), "to_pylist")
     try:
-        cells = np.asarray(values)
+        cells = np.asarray(values.to_numpy() if is_pandas_or_polars else values)
     except (TypeError, ValueError) as error:
         message = tr("Rows must all be equally long: {reason}.")
         raise PlaygroundError(message.format(reason=str(error).rstrip("."))) from error

@@ -10,7 +10,7 @@ from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.specs import Schema
 
 LARGEST = 1e15  # an absurd value must still fit float32 when squared
-BLOCK_CELLS = 1_000_000  # large tables go through in blocks, so that temporary arrays stay small
+BLOCK_CELLS = 100_000  # large tables go through in blocks, so that temporary arrays stay in the cache
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Encoder:
             return rows.astype(np.float32, copy=False)
         encoded = np.empty((len(rows), len(self.centre) + len(self.extras)), np.float32)
         for block in _blocks(*rows.shape):
-            encoded[block] = self._encode_block(rows[block])
+            self._encode_block(rows[block], encoded[block])
         return encoded
 
     def pixels(self, inputs: Floats) -> Floats:
@@ -92,11 +92,14 @@ class Encoder:
         low, high = self.schema.picture.pixel_range
         return (high - low) / 2 / self.spread, ((high + low) / 2 - self.centre) / self.spread
 
-    def _encode_block(self, rows: Floats) -> Floats:
+    def _encode_block(self, rows: Floats, out: Floats) -> None:
         with np.errstate(over="ignore"):
-            scaled = (np.where(np.isnan(rows), self.fill, rows) - self.centre) / self.spread
-        scaled = scaled.clip(-LARGEST, LARGEST)
-        return np.column_stack([scaled, *(feature(scaled) for feature in self.extras)])
+            scaled = rows - self.centre
+            np.copyto(scaled, self.fill - self.centre, where=np.isnan(rows))
+            scaled /= self.spread
+        out[:, : len(self.centre)] = scaled.clip(-LARGEST, LARGEST, out=scaled)
+        for at, feature in enumerate(self.extras, len(self.centre)):
+            out[:, at] = feature(scaled)
 
     def encode_targets(self, targets: Floats, outputs: int) -> Floats:
         """Encodes (rows, targets) as (rows, outputs): scaled numbers, one yes/no column, or one-hot."""
@@ -149,7 +152,8 @@ def fit_encoder(
     if not schema.input.standardise or not len(training_rows):
         return plain_encoder(schema, features)
     blocks = _blocks(dataset.inputs.shape[1], len(training_rows))
-    mean, spread = np.hstack([_mean_and_spread(dataset.inputs[training_rows, block]) for block in blocks])
+    rows = np.sort(training_rows)  # memory is quickest to read in order
+    mean, spread = np.hstack([_mean_and_spread(dataset.inputs[rows, block]) for block in blocks])
     if not scaled:
         return replace(plain_encoder(schema, features), fill=mean)
     is_number = np.repeat([not f.categories for f in schema.features], [f.width for f in schema.features])
@@ -163,12 +167,16 @@ def _blocks(count: int, cells_each: int) -> list[slice]:
 
 
 def _mean_and_spread(values: Floats) -> tuple[Floats, Floats]:
-    known = ~np.isnan(values)
-    count = np.maximum(known.sum(axis=0), 1)
+    values = values.astype(np.float64, order="F")  # NumPy is slow along short rows
+    gaps = np.isnan(values)
+    count = np.maximum(len(values) - np.count_nonzero(gaps, axis=0), 1)
+    np.copyto(values, 0, where=gaps)
     # Dividing by a power of two is exact, and keeps the squares of 1e200 or 1e-200 within range.
-    unit = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=0, where=known, initial=0))[1])
-    values = np.divide(values, unit, dtype=np.float64)
-    mean = values.sum(axis=0, where=known) / count
-    spread = np.sqrt(np.square(values - mean).sum(axis=0, where=known) / count)
+    unit = np.ldexp(0.5, np.frexp(np.abs(values).max(axis=0, initial=0))[1])
+    values /= unit
+    mean = values.sum(axis=0) / count
+    values -= mean
+    np.copyto(values, 0, where=gaps)
+    spread = np.sqrt(np.square(values, out=values).sum(axis=0) / count)
     varies = spread > 1e-12 * np.abs(mean)  # a constant column keeps only rounding noise
     return mean * unit, np.where(varies, spread * unit, np.maximum(np.abs(mean * unit), 1.0))

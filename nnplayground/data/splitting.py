@@ -51,7 +51,7 @@ def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
     if dataset.schema.input.is_exhaustive:
         return {"train": rows, "validation": rows[:0], "test": rows[:0]}
     free = len(dataset) - dataset.test_rows
-    rest, test = np.argsort(_sort_keys(dataset, free, split.seed), kind="stable"), rows[free:]
+    rest, test = _shuffled(dataset, free, split.seed), rows[free:]
     if split.ordered:
         return _split_in_order(dataset, split, rest, test)
     classes = dataset.labels if dataset.schema.classes else np.zeros_like(rows)
@@ -134,15 +134,15 @@ def _split_in_order(dataset: Dataset, split: Split, shuffled: Indices, test: Ind
     }
 
 
-def _sort_keys(dataset: Dataset, count: int, seed: int) -> NDArray[np.uint64]:
+def _shuffled(dataset: Dataset, count: int, seed: int) -> Indices:
     rng = np.random.default_rng(seed)
     if not dataset.schema.input.can_be_painted or dataset.schema.input.standardise:
-        return rng.integers(2**63, size=count, dtype=np.uint64)
+        return np.argsort(rng.integers(2**63, size=count, dtype=np.uint64))
     # A painted point takes its key from where it lies, so painting more leaves the others in their parts.
     with np.errstate(over="ignore"):
         bits = dataset.inputs[:count].astype(np.float32).view(np.uint32).astype(np.uint64)
     keys: NDArray[np.uint64] = bits @ (rng.integers(2**63, size=bits.shape[1], dtype=np.uint64) * 2 + 1)
-    return keys
+    return np.argsort(keys, kind="stable")
 
 
 def _hold_out(rows: Indices, classes: Indices, share: float) -> tuple[Indices, Indices]:

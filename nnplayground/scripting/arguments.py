@@ -1,6 +1,7 @@
 """Checks the types of the Python interface's arguments, so that a wrong one gets a plain message."""
 
 import os
+import re
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
@@ -17,6 +18,8 @@ from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.state.checkpoint import Checkpoint, Project
 
 Expected: TypeAlias = tuple[Any, str]  # the types that will do, and the message for any other
+
+LONGEST_NAME = 255  # of a file or folder, in every usual file system
 
 CHECKPOINT = Checkpoint, N_("“{argument}” must be a Checkpoint, not {value}.")
 CODES = (Iterable, Real), N_("“{argument}” must be a list of codes or “none”, not {value}.")
@@ -45,7 +48,7 @@ def check(argument: str, value: object, expected: Expected) -> None:
 
 def texts(argument: str, value: Any) -> list[str]:
     """One string, or any number of them, as a list."""
-    found = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    found = list(value) if np.iterable(value) and not isinstance(value, str) else [value]
     for each in found:
         check(argument, each, TEXT)
     return found
@@ -70,6 +73,9 @@ def pop_read_options(options: dict[str, Any]) -> ReadOptions:
     check("keep_rows", given.get("keep_rows"), FLAG)
     check("header", given.get("header", False), ((bool, np.bool_), FLAG[1]))  # pandas' 0 would mean “no”
     check("roles", roles := given.get("roles", {}), ROLES)
+    check("read_as", given.get("read_as"), NAME)
+    for role in roles.values():
+        check("roles", role, NAME)
     given["roles"] = {str(column): role for column, role in roles.items()}
     if (codes := given.get("missing")) is not None:
         check("missing", codes, CODES)
@@ -88,6 +94,6 @@ def only_read_options(options: dict[str, Any]) -> ReadOptions:
 def file_name(argument: str, value: str | os.PathLike[str]) -> str:
     check(argument, value, PATH)
     name = os.fsdecode(value)
-    if not name or "\0" in name:
-        raise PlaygroundError(tr("{name!r} cannot be the name of a file.").format(name=name))
+    if not name or "\0" in name or max(map(len, re.split(r"[/\\]", name))) > LONGEST_NAME:
+        raise PlaygroundError(tr("{name!r} cannot be the name of a file.").format(name=name[:100]))
     return name

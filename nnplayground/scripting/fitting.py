@@ -30,13 +30,18 @@ def fit_job(
     Small whole weights are copies of their rows, as scikit-learn defines them. Others weigh the loss.
     """
     blend = np.random.default_rng(0).random(dataset.inputs.shape[1])
-    order = np.argsort(np.nan_to_num(dataset.inputs) @ blend + dataset.targets[:, 0])
+    keys = dataset.inputs @ blend
+    gaps = np.isnan(keys)
+    keys[gaps] = np.nan_to_num(dataset.inputs[gaps]) @ blend
+    order = np.argsort(keys + dataset.targets[:, 0])
     if weights is not None and weights.mean() <= MOST_REPEATS and not (weights % 1).any():
         order, weights = order.repeat(weights[order].astype(np.intp)), None
     elif weights is not None:
         order = order[weights[order] > 0]
         weights = weights[order] / weights[order].mean()
-    dataset = replace(dataset, inputs=dataset.inputs[order], targets=dataset.targets[order], timeline=None)
+    dataset = replace(
+        dataset, inputs=dataset.inputs.take(order, 0), targets=dataset.targets[order], timeline=None
+    )
     arguments.check("scale", scale, arguments.FLAG)
     start = recipes.with_scaling(built(dataset, options, test=0.0), bool(scale))
     recipes.check_trainable(start)
@@ -76,7 +81,7 @@ class DensePass:
         """The decoded outputs, or None if a value is missing or too large. It computes in the rows' type."""
         network, outputs = self.checkpoint.network, []
         weights = [each.astype(rows.dtype, copy=False) for each in self._weights]
-        block = max(BLOCK_VALUES // max(map(len, self._biases)), 256)
+        block = max(BLOCK_VALUES // max(map(len, self._biases)), 1024)
         with np.errstate(all="ignore"):
             for start in range(0, len(rows), block):
                 a = rows[start : start + block]

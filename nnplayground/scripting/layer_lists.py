@@ -163,6 +163,7 @@ def pop_layer_list(options: dict[str, Any]) -> LayerList | None:
         for each in hidden
     )
     options["hidden"] = None
+    arguments.check("activation", options.get("activation"), arguments.NAME)
     return LayerList(tuple(requests), options.pop("activation", None), skips)
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -37,13 +37,17 @@ def warn(notes: Iterable[Text]) -> None:
 
 
 def is_named(data: Any) -> bool:
-    return isinstance(data, str | os.PathLike)
+    return isinstance(data, os.PathLike) or (isinstance(data, str) and "\n" not in data)
 
 
 def open_data(
     data: Any, target: Targets, test: Any, sheet: str | None, reading: ReadOptions, expects_text: bool = False
 ) -> Dataset:
     """The data with its test rows. A share as `test` is left to `with_test_share`."""
+    if getattr(target, "shape", ()) and not is_named(data):
+        names = cells_of(target).ravel().tolist()
+        are_names = is_frame(data) and all(map((named_columns(data) or {}).__contains__, names))
+        data, target = (data, names) if are_names else ((data, target), None)  # as in scikit-learn's fit
     columns = target if isinstance(target, list | tuple) else [target]
     for column in columns:
         arguments.check("target", column, arguments.COLUMN)
@@ -105,10 +109,14 @@ def _from_memory(data: Any, targets: list[str], reading: ReadOptions) -> Dataset
         return dataset_from_arrays(data[0], data[1], options=reading)
     if not (is_frame(data) or np.iterable(data)) or isinstance(data, bytes):
         arguments.check("data", data, arguments.DATA)
-    if lines := strings_in(data):
+    if isinstance(data, Iterator | Set):
+        data = sorted(data, key=str) if isinstance(data, Set) else list(data)
+    if lines := [data] if isinstance(data, str) else strings_in(data):
         if targets or reading != ReadOptions(reading.read_as) or reading.read_as not in (None, *FORMS):
             raise PlaygroundError(tr("Text has no columns, so leave out the options for tables."))
-        return dataset_of(Source("text", "\n".join(lines)), reading.read_as or "lines")
+        return dataset_of(
+            Source("text", "\n".join(lines)), reading.read_as or ("lines" if lines[1:] else None)
+        )
     if not is_frame(data) and (cells := cells_of(data)).ndim == 1 and not cells.dtype.names:
         name = str(getattr(data, "name", None) or "value")
         return frame_dataset(_dates(data) | {name: data}, [name], replace(reading, read_as="series"))

@@ -111,6 +111,20 @@ def test_test_rows_are_a_share_a_frame_a_pair_or_a_table():
         assert model.scores()["test_loss"] == pytest.approx(-np.log(chances).mean(), rel=1e-5)
 
 
+def test_the_answers_may_follow_the_rows_and_several_targets_come_as_an_index():
+    model = api.build(FLATS[["rooms", "side"]], FLATS["sold"])
+    assert model.info()["classes"] == ["0", "1", "2"] and model.predict(FLATS[:0]) == []
+    assert api.build(FLATS, FLATS.columns[2:4]).checkpoint.schema.targets == ("area", "rooms")
+
+
+def test_a_large_table_with_gaps_is_standardised_by_its_training_rows():
+    rows = RNG.normal(1e6, [1, 10, 100], (70_000, 3)) + np.arange(70_000)[:, None] / 1e4
+    rows[:40_000, 0] = rows[::7, 1] = np.nan
+    data = api.build((rows, rows[:, 2])).checkpoint.data
+    np.testing.assert_allclose(data.encoder.centre, np.nanmean(rows[data.rows["train"]], axis=0), rtol=1e-12)
+    np.testing.assert_allclose(data.encoder.spread, np.nanstd(rows[data.rows["train"]], axis=0), rtol=1e-9)
+
+
 def test_lists_may_mix_words_and_numbers_and_a_frame_may_have_numbers_for_names():
     rows = [[["red", "blue"][row % 2], row * 7 % 10] for row in range(20)]
     model = api.build(api.table(rows, [row % 2 for row in range(20)]))
@@ -170,6 +184,7 @@ def test_strings_alone_are_a_text_and_with_classes_sequences():
         model.checkpoint.data.texts("test") == WORDS[30:]
         and model.checkpoint.data.texts("train") == WORDS[:30]
     )
+    assert api.build("\n".join(WORDS)).info() == api.build(set(WORDS)).info()
     answers = [word[1] in "ae" for word in WORDS]
     assert api.build((WORDS, answers), test=0).train(10).predict(pd.Series(WORDS)) == answers
 
@@ -183,6 +198,7 @@ def test_strings_alone_are_a_text_and_with_classes_sequences():
         (lambda: api.build(FLATS, "sold", test=FLATS.drop(columns="sold")), "no values for the target"),
         (lambda: api.build(FLATS.assign(area=np.inf), "sold"), "“area” holds an infinite number"),
         (lambda: api.build(FLATS[["area", "area", "sold"]]), "same name"),
+        (lambda: api.build("to be or not " * 99), "cannot be the name of a file"),
         (lambda: api.build(np.eye(3)), "no answers"),
         (lambda: api.build("xor", test=0.5), "leave the share out"),
         (lambda: api.build(([[1], [2]], "ab")), "one answer per row"),

@@ -1,7 +1,9 @@
 """Columns from Python as a table, so that a data frame is read as the same file would be."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import Text, lazy_tr, tr
 from nnplayground.data.columns import LABEL_TYPES, cells_of, holds_numbers, is_categorical, is_gap, numbers_in
-from nnplayground.data.dataset import Dataset, Floats
+from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.specs import Feature, Schema
 from nnplayground.data.tables.build import build_dataset
@@ -38,11 +40,27 @@ class _Numbers(TableColumn):
         return replace(self, unit=unit)
 
 
+@dataclass(frozen=True, eq=False)
+class _Dates(TableColumn):
+    """A column that came as dates. Each has one spelling, so none need be compared."""
+
+    @cached_property
+    def spellings(self) -> Counter[str]:
+        return Counter(filter(None, self.cells()))
+
+    @cached_property
+    def categories(self) -> tuple[tuple[str, ...], Indices]:
+        places = {name: at for at, name in enumerate(sorted(self.spellings))}
+        return tuple(places), np.array([places.get(cell, -1) for cell in self.cells()])
+
+
 def frame_dataset(
     columns: Mapping[str, Any], target: Sequence[str] = (), options: ReadOptions = GUESS
 ) -> Dataset:
     """The columns as a data set. Its notes say what was guessed, and its classes keep their type."""
-    table = with_guessed_formats(_table(columns, options))
+    if not len(table := _table(columns, options)):
+        raise PlaygroundError(tr("There is no data: the table is empty."))
+    table = with_guessed_formats(table)
     plan = guess_plan(table, target, options)
     dataset, places = build_dataset(table, plan), plan.places("target")
     notes: list[Text] = []
@@ -112,7 +130,7 @@ def _table(columns: Mapping[str, Any], options: ReadOptions, numeric: Collection
         raise PlaygroundError(tr("Two columns have the same name. Give each its own."))
     if len({len(column.written) for column in read}) > 1:
         raise PlaygroundError(tr("Each column needs one value per row."))
-    if not read or not len(read[0].written):
+    if not read:
         raise PlaygroundError(tr("There is no data: the table is empty."))
     return Table(NAME, read, np.arange(1, len(read[0].written) + 1), True, options=options)
 
@@ -131,14 +149,16 @@ def _column(name: str, values: Any, missing: Collection[str], is_numeric: bool) 
     if cells.dtype.kind == "M":
         texts = np.where(np.isnat(cells), "", np.datetime_as_string(cells.astype("M8[ms]"))).tolist()
         words = np.flatnonzero(~np.isnat(cells))
-        return TableColumn(name, JOINT.join(texts), np.full(len(cells), np.nan), words, type="date")
-    texts = [cell if type(cell) is str else _text(cell) for cell in cells.tolist()]
+        return _Dates(
+            name, JOINT.join(texts), np.full(len(cells), np.nan), words, type="date", match_case=True
+        )
+    texts = [str(cell) if type(cell) in (str, bool) else _text(cell) for cell in cells.tolist()]
     cleaned = {each: each.replace(JOINT, "").encode(errors="replace").decode() for each in set(texts)}
     cleaned |= {each: "" for each in cleaned if missing and fold(each) in missing}
     text = JOINT.join(map(cleaned.__getitem__, texts))
     if nominal:  # stated categories are never numbers, however they are spelled
         words = np.flatnonzero([bool(cleaned[each]) for each in texts])
-        return TableColumn(name, text, np.full(len(cells), np.nan), words, type="nominal")
+        return TableColumn(name, text, np.full(len(cells), np.nan), words, type="nominal", keeps_na=True)
     return read_column(name, text, decimal_mark(text))
 
 
