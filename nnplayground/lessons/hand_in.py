@@ -1,19 +1,20 @@
-"""The file that a learner hands in: a name, answers, attempts and networks. It holds no marks."""
+"""The file that a learner hands in: a name, questions, answers and networks. It holds no marks."""
 
-import hashlib
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.data.typed import Draft
 from nnplayground.lessons.archive import pack, read_file, unpack
-from nnplayground.lessons.lesson import MAX_PAGES, Lesson, Step
+from nnplayground.lessons.editions import Edition, pair_pages, questions_only, reworded
+from nnplayground.lessons.lesson import MAX_PAGES, Step
 from nnplayground.lessons.progress import MAX_ANSWER_LENGTH, MAX_TRIES, Progress, WindowState
+from nnplayground.lessons.reading import LessonFile
 from nnplayground.project.nnp.reader import first_fault
 from nnplayground.system.files import note_input
 
@@ -30,7 +31,7 @@ def one_line(text: str) -> str:
 
 
 class PageWork(BaseModel):
-    question: str  # its digest, by which the page is found in the teacher's copy
+    question: str  # its digest, by which a page without an id is found in the teacher's copy
     tries: list[Annotated[str, Field(max_length=MAX_ANSWER_LENGTH)]] = Field(max_length=MAX_TRIES)
     hints: int = Field(ge=0, le=10_000)
     revealed: bool
@@ -53,28 +54,42 @@ class HandIn(BaseModel):
     pages: list[PageWork] = Field(max_length=2 * MAX_PAGES)
     page: int | None = Field(default=None, ge=0)  # where the learner was
     kept: list[KeptProject] = Field(default=[], max_length=MAX_PAGES)  # the newest first
+    asked: Edition | None = None  # with solutions only if the lesson is shipped
+    seed: Annotated[str, Field(max_length=100)] = ""  # for the order of the choices
 
-    def is_for(self, lesson: Lesson) -> bool:
-        """Whether that lesson has its title and most of its questions."""
-        asked = {page.question for page in self.pages}
-        return lesson.title == self.lesson and 2 * len(asked & set(map(digest, lesson.pages))) >= len(asked)
+    @model_validator(mode="after")
+    def _check_pages(self) -> Self:
+        if self.asked and len(self.asked.lesson.pages) != len(self.pages):
+            raise ValueError(tr("its answers do not fit its questions"))
+        return self
 
-    def paired_with(self, lesson: Lesson) -> list[int | None]:
-        """The index of the learner's page for each of the lesson's: by its text, or if reworded its place."""
-        theirs: list[str | None] = [page.question for page in self.pages]
-        pairs: list[int | None] = []
-        for page in lesson.pages:
-            pairs.append(at := theirs.index(digest(page)) if digest(page) in theirs else None)
-            if at is not None:
-                theirs[at] = None
-        if len(theirs) != len(pairs):
-            return pairs
-        return [index if at is None and theirs[index] else at for index, at in enumerate(pairs)]
+    @property
+    def is_of_course(self) -> bool:
+        return self.asked is not None and (self.asked.shipped or self.asked.lesson.from_course)
 
+    def names(self, file: LessonFile) -> bool:
+        """Whether that lesson has its title or its id. A teacher's copy of a shipped file has the id too."""
+        lesson_id = self.asked.lesson.id if self.asked and self.is_of_course == file.shipped else ""
+        return file.lesson.title == self.lesson or bool(lesson_id and lesson_id == file.lesson.id)
 
-def digest(page: Step) -> str:
-    """A hash of the page that is the same in the teacher's copy, the student copy and every language."""
-    return hashlib.sha256(ascii((page.text.split(), page.kind)).encode()).hexdigest()[:16]
+    def is_for(self, file: LessonFile) -> bool:
+        """Whether it names that lesson, which has most of its questions."""
+        found = (
+            (at is not None for at in self.paired_with(file, by_place=False)) if self.names(file) else None
+        )
+        return found is not None and 2 * sum(found) >= len(self.pages)
+
+    def paired_with(self, file: LessonFile, by_place: bool = True) -> list[int | None]:
+        """The index of the learner's page for each of the lesson's: by its id, its text or its place."""
+        ids = [page.id for page in self.asked.lesson.pages] if self.asked else [""] * len(self.pages)
+        theirs = [(name, page.question) for name, page in zip(ids, self.pages, strict=True)]
+        ours = [(page.id, text) for page, text in zip(file.lesson.pages, file.digests, strict=True)]
+        return pair_pages(theirs, ours, by_place)
+
+    def tries_at(self, at: int, page: Step) -> list[str]:
+        """The answers on the learner's page, in the words of the lesson's `page`."""
+        tries = self.pages[at].tries
+        return [reworded(each, self.asked.lesson.pages[at], page) for each in tries] if self.asked else tries
 
 
 def network_name(index: int) -> str:
@@ -88,12 +103,14 @@ def kept_name(place: int) -> str:
 def save_hand_in(
     path: Path,
     name: str,
-    lesson: Lesson,
+    file: LessonFile,
     progress: Progress,
     networks: Mapping[int, bytes],
     kept: Sequence[tuple[KeptProject, bytes]] = (),
 ) -> None:
-    progress = progress.model_copy(deep=True)
+    lesson, progress, asked = file.lesson, progress.model_copy(deep=True), file.edition()
+    if not file.shipped:
+        asked = asked.model_copy(update={"lesson": questions_only(lesson)})
     for index, draft in list(progress.drafts.items()):
         if draft.strip() and [draft] != progress.answers.get(index, [])[-1:]:
             progress.add_try(index, draft)
@@ -104,7 +121,7 @@ def save_hand_in(
             tries = tries[: next((at + 1 for at, given in enumerate(tries) if page.accepts(given)), None)]
         pages.append(
             PageWork(
-                question=digest(page),
+                question=file.digests[index],
                 tries=tries[-MAX_TRIES:],
                 hints=progress.hints.get(index, 0),
                 revealed=index in progress.revealed,
@@ -114,7 +131,15 @@ def save_hand_in(
     entries = {network_name(index): network for index, network in networks.items()}
     entries |= {kept_name(place): content for place, (_, content) in enumerate(kept)}
     records = [record for record, _ in kept]
-    work = HandIn(name=name, lesson=lesson.title, pages=pages, page=progress.page, kept=records)
+    work = HandIn(
+        name=name,
+        lesson=lesson.title,
+        pages=pages,
+        page=progress.page,
+        kept=records,
+        asked=asked,
+        seed=progress.seed,
+    )
     entries[MANIFEST] = work.model_dump_json().encode()
     pack(path, entries, MAX_HAND_IN_BYTES)
 

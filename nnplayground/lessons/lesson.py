@@ -226,6 +226,7 @@ class Lesson(TomlTable):
     ) = None
     lock_data: bool = False
     student_copy: bool = False  # it has no solutions, so answers are only recorded
+    from_course: bool = False  # it is a student copy of a shipped lesson
     step: list[Step] = Field(min_length=1, max_length=MAX_PAGES)
     question: list[Step] = Field(default=[], max_length=MAX_PAGES)
 
@@ -252,6 +253,15 @@ class Lesson(TomlTable):
     @property
     def pages(self) -> list[Step]:
         return [*self.step, *self.question]
+
+    @property
+    def worth(self) -> float:
+        return sum(page.worth for page in self.pages)
+
+    def tick(self, index: int) -> str:
+        """The sign for a page that is done: ✓, but • if its answer has yet to be marked."""
+        page = self.pages[index]
+        return "•" if self.student_copy and page.asks and not page.predict else "✓"
 
     def locks_data(self, page: Step) -> bool:
         return self.lock_data if page.lock_data is None else page.lock_data

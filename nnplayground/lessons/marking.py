@@ -14,19 +14,20 @@ from nnplayground.engine.cost import rows_within
 from nnplayground.lessons.archive import unpack
 from nnplayground.lessons.checks import MEASURES, Situation, same_data, same_rows
 from nnplayground.lessons.conditions import conditions, measured
+from nnplayground.lessons.course import CourseCopies
 from nnplayground.lessons.hand_in import (
     HAND_IN,
     MAX_HAND_IN_BYTES,
     HandIn,
     PageWork,
-    digest,
     network_name,
     one_line,
     read_hand_in,
 )
+from nnplayground.lessons.lesson import joined_choices, split_choices
 from nnplayground.lessons.marks import Marks, PageMark, Row
 from nnplayground.lessons.progress import WindowState
-from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesson, shipped_lessons
+from nnplayground.lessons.reading import LessonFile, open_lesson
 from nnplayground.project.nnp.archive import MANIFEST, MAX_MANIFEST_BYTES
 from nnplayground.project.nnp.reader import read_project
 from nnplayground.state.checkpoint import Checkpoint
@@ -62,18 +63,17 @@ def mark_folder(
 
 class _TeachersCopies:
     def __init__(self, folder: Path, chosen: Path | None) -> None:
-        self._folder, self._faults = folder, list[str]()
+        self._folder, self._faults, self._course = folder, list[str](), CourseCopies()
         self._chosen = None if chosen is None else open_lesson(chosen)
         if self._chosen and self._chosen.lesson.student_copy:
             text = tr("{name} is a student copy. Use the .toml file that it was made from.")
             raise PlaygroundError(text.format(name=self._chosen.path.name))
 
     @cached_property
-    def _places(self) -> list[list[LessonFile]]:
-        if self._chosen:
-            return [[self._chosen]]
-        nearby = [*self._folder.glob("*.toml"), *self._folder.resolve().parent.glob("*.toml")]
-        return [self._readable(paths) for paths in (sorted(nearby), shipped_lessons(), earlier_lessons())]
+    def _nearby(self) -> list[LessonFile]:
+        return self._readable(
+            sorted([*self._folder.glob("*.toml"), *self._folder.resolve().parent.glob("*.toml")])
+        )
 
     def _readable(self, paths: Iterable[Path]) -> list[LessonFile]:
         files = []
@@ -85,21 +85,22 @@ class _TeachersCopies:
         return [file for file in files if not file.lesson.student_copy]
 
     def matching(self, work: HandIn, name: str) -> LessonFile:
-        """The copy with the work's title and most of its questions.
+        """The copy with the work's id or title and most of its questions.
 
         It never chooses between two that differ.
         """
-        for place in self._places:
-            fitting = [
-                file
-                for file in place
-                if (file.lesson.title == work.lesson if self._chosen else work.is_for(file.lesson))
-            ]
-            if any(file.lesson != fitting[0].lesson for file in fitting):
-                text = tr("These files differ, and each could be the teacher's copy: {names}. Choose one.")
-                raise PlaygroundError(text.format(names=", ".join(str(file.path) for file in fitting)))
-            if fitting:
-                return fitting[0]
+        if self._chosen:
+            fitting = [self._chosen] * work.names(self._chosen)
+        else:
+            fitting = list(filter(work.is_for, self._nearby))
+            fitting = [file for file in fitting if file.lesson.title == work.lesson] or fitting
+        if any(file.lesson != fitting[0].lesson for file in fitting):
+            text = tr("These files differ, and each could be the teacher's copy: {names}. Choose one.")
+            raise PlaygroundError(text.format(names=", ".join(str(file.path) for file in fitting)))
+        if fitting:
+            return fitting[0]
+        if not self._chosen and (file := self._course.matching(work)):
+            return file
         text = tr("The teacher's copy of “{title}” was not found. Put it into the folder, or choose it.")
         raise PlaygroundError(" ".join([text.format(title=work.lesson[:100]), *self._faults[:3]]))
 
@@ -121,10 +122,14 @@ class Marker:
         self._fewest_values: list[float] = []
 
     def row(self) -> Row:
-        lesson, work = self._file.lesson, self._work
-        if [page.question for page in work.pages] != list(map(digest, lesson.pages)):
+        file, work = self._file, self._work
+        if file.past and work.asked:
+            self._notes.append(
+                tr("Marked by the questions in the file itself, since the course asks others now.")
+            )
+        elif [page.question for page in work.pages] != file.digests:
             self._notes.append(tr("It was made with another version of the lesson."))
-        marks = [self._mark(index, at) for index, at in enumerate(work.paired_with(lesson))]
+        marks = [self._mark(index, at) for index, at in enumerate(work.paired_with(file))]
         return Row(work.name, self._name, marks, min(self._fewest_values, default=None), self._notes)
 
     def _mark(self, index: int, at: int | None) -> PageMark:
@@ -133,13 +138,19 @@ class Marker:
             return PageMark()
         work: PageWork = self._work.pages[at]
         unmet = None if not page.check or work.window is None else self._unmet(index, at, work.window)
-        tries = [one_line(given) for given in work.tries]
-        answered = bool(tries) and page.accepts(work.tries[-1]) and not work.revealed
+        tries = self._work.tries_at(at, page)
+        answered = bool(tries) and page.accepts(tries[-1]) and not work.revealed
         right = (answered or not page.graded) and (unmet == [] or not page.check)
-        at_once = right and not work.revealed and (not page.graded or page.accepts(work.tries[0]))
+        at_once = right and not work.revealed and (not page.graded or page.accepts(tries[0]))
         tried = (page.graded and bool(tries)) or unmet is not None
         return PageMark(
-            right if tried else None, tried and at_once, tries, work.hints, work.revealed, unmet or []
+            right if tried else None,
+            tried and at_once,
+            [joined_choices(map(one_line, split_choices(given))) for given in tries],
+            work.hints,
+            work.revealed,
+            unmet or [],
+            page.worth * (tried and right),
         )
 
     def _unmet(self, index: int, at: int, window: WindowState) -> list[str]:

@@ -10,7 +10,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, in_english, quoted, tr
 from nnplayground.interchange.spreadsheet import Cell, csv_text, text_cell, write_workbook
 from nnplayground.lessons.hand_in import one_line
-from nnplayground.lessons.lesson import Step
+from nnplayground.lessons.lesson import Step, joined_choices, split_choices
 from nnplayground.lessons.markup import plain
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.system.files import replacing
@@ -27,6 +27,7 @@ class PageMark:
     hints: int = 0
     revealed: bool = False
     unmet: list[str] = field(default_factory=list)  # the conditions that its network fails
+    points: float = 0  # earned
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class Row:
     notes: list[str]
 
     @property
-    def score(self) -> int:
-        return sum(bool(mark.right) for mark in self.marks)
+    def score(self) -> float:
+        return sum(mark.points for mark in self.marks)
 
 
 def is_marked(page: Step) -> bool:
@@ -90,11 +91,11 @@ class Marks:
             for row in rows:
                 marks = [*row.marks, *[PageMark()] * len(pages)]
                 line: list[Cell] = [*map(one_line, (row.name, row.file, file.lesson.title)), row.score]
-                line += [sum(map(is_marked, file.lesson.pages)), sum(mark.at_once for mark in row.marks)]
-                line += [None if (right := marks[at].right) is None else int(right) for at in marked]
+                line += [file.lesson.worth, sum(mark.points for mark in row.marks if mark.at_once)]
+                line += [None if marks[at].right is None else marks[at].points for at in marked]
                 line.append(row.best if row.best is not None and math.isfinite(row.best) else None)
                 for at in asked:
-                    answer = one_line("".join(marks[at].tries[-1:]))
+                    answer = one_line("; ".join(split_choices("".join(marks[at].tries[-1:]))))
                     number = numeric[at].value_of(answer) if at in numeric and not as_typed else None
                     line += [answer if number is None else number, len(marks[at].tries) or None]
                 lines.append([*line, one_line(" ".join(row.notes))])
@@ -139,14 +140,17 @@ class Marks:
                 line += " " + tr("Not tried: {count}.").format(count=untried)
             given = (each for mark in marks for each in dict.fromkeys(mark.tries) if page.graded)
             choices = {one_line(each): each for each in page.choices}
-            wrong = Counter(each for each in given if not page.accepts(choices.get(each, each)))
+            answers = (
+                joined_choices(choices.get(each, each) for each in split_choices(one)) for one in given
+            )
+            wrong = Counter(each for each in answers if not page.accepts(each))
             for answer, count in wrong.most_common(1):
                 text = tr("Commonest wrong answer: “{answer}” ({count}×).")
-                line += " " + text.format(
-                    answer=one_line(file.say(choices.get(answer, answer)))[:70], count=count
-                )
+                line += " " + text.format(answer=one_line(file.say_answer(page, answer))[:70], count=count)
             hard.append((at_once, index, line))
-        if file.shipped:
+        if file.past:
+            source = tr("“{title}” is marked against an earlier version of the course.")
+        elif file.shipped:
             source = tr("“{title}” is marked against the lesson that comes with nnplayground.")
         else:
             source = tr("“{title}” is marked against {path}.")

@@ -25,7 +25,7 @@ class WindowState(BaseModel):
 
 
 class Progress(BaseModel):
-    """A learner's answers, ticks and hints in one lesson.
+    """A learner's answers, ticks and hints in one edition of a lesson.
 
     Pages count from 0. A choice is stored as its text in the lesson's file, whatever the language.
     """
@@ -39,6 +39,14 @@ class Progress(BaseModel):
     checked: set[int] = set()  # the network that is kept met the page's checks
     best: float | None = None  # in a challenge
     page: int | None = None  # where the learner was last
+    seed: str = ""  # for the order of the choices
+    carried_to: str = ""  # the key of the later edition that has taken over what still counts
+    carried_whole: bool = False  # which was everything
+
+    @property
+    def worked_on(self) -> set[int]:
+        given = (at for each in (self.answers, self.drafts) for at, answer in each.items() if answer)
+        return {*given, *self.done, *self.windows}
 
     def add_try(self, index: int, given: str) -> None:
         tries = self.answers.setdefault(index, [])
@@ -46,7 +54,7 @@ class Progress(BaseModel):
         del tries[1 : 1 - MAX_TRIES]
         self.drafts.pop(index, None)
 
-    def merge_hand_in(self, other: "Progress") -> set[int]:
+    def merge(self, other: "Progress") -> set[int]:
         """Add the work in `other` to this. Returns the pages whose networks are to be taken from it."""
         for index, tries in other.answers.items():
             later = [each for each in self.answers.get(index, []) if each not in tries]
@@ -57,6 +65,8 @@ class Progress(BaseModel):
         taken = {at for at in other.windows if at not in self.checked or (is_better and at in other.checked)}
         self.windows |= {index: other.windows[index] for index in taken}
         self.hints |= {at: max(count, self.hints.get(at, 0)) for at, count in other.hints.items()}
+        self.drafts = other.drafts | self.drafts
+        self.seed = self.seed or other.seed
         self.done |= other.done
         self.checked |= other.checked
         self.revealed |= other.revealed

@@ -14,9 +14,10 @@ from pydantic_core import ErrorDetails
 
 from nnplayground.base import limits
 from nnplayground.base.errors import PlaygroundError
-from nnplayground.base.i18n import N_, tr
+from nnplayground.base.i18n import N_, language, tr
 from nnplayground.lessons.archive import read_file, unpack
-from nnplayground.lessons.lesson import Lesson, Range, Step
+from nnplayground.lessons.editions import Edition, digest, lesson_key, questions_and_solutions
+from nnplayground.lessons.lesson import Lesson, Range, Step, split_choices
 from nnplayground.lessons.setup import Setup
 from nnplayground.project import recipes
 from nnplayground.state.checkpoint import Checkpoint
@@ -25,7 +26,6 @@ from nnplayground.system.own_files import refuse_own_file
 
 STUDENT_COPY = ".nnlesson"
 STUDENT_MANIFEST = "lesson.json"
-EARLIER = "earlier"
 MAX_LESSON_BYTES = 1_000_000
 _KEYS = {key for model in (Lesson, Step, Setup, Range) for key in model.model_fields}
 _PLAIN_WORDS = {
@@ -41,19 +41,39 @@ class LessonFile:
     lesson: Lesson
     path: Path
     packed: Mapping[str, bytes] | None = None  # a student copy's files
+    past: Edition | None = None  # if it is only the record of a lesson that has changed since
     _starts: dict[int, Checkpoint] = field(default_factory=dict)
+
+    @staticmethod
+    def of_past(edition: Edition) -> "LessonFile":
+        return LessonFile(edition.lesson, Path(), {}, edition)
 
     @cached_property
     def shipped(self) -> bool:
-        return self.path.parent == _shipped_folder()
+        return self.past.shipped if self.past else self.path.parent == shipped_folder()
 
-    @property
-    def is_earlier(self) -> bool:
-        return self.path.parent == _shipped_folder() / EARLIER
+    @cached_property
+    def digests(self) -> list[str]:
+        return (self.past and self.past.digests) or list(map(digest, self.lesson.pages))
+
+    def edition(self) -> Edition:
+        """What it asks, with its words in the user's language."""
+        if self.past:
+            return self.past
+        lesson = questions_and_solutions(self.lesson)
+        said = {text.strip(): self.say(text) for text in lesson.texts() if self.shipped}
+        words = {text: {language().code: each} for text, each in said.items() if each != text}
+        return Edition(key=lesson_key(self.lesson), lesson=lesson, shipped=self.shipped, words=words)
 
     def say(self, text: str) -> str:
         """One of its texts in the user's language. A teacher's words stay as they are."""
-        return tr(text.strip()) if self.shipped else text
+        if not (self.shipped and text):
+            return text
+        kept = self.past.words.get(text.strip(), {}) if self.past else {}
+        return kept.get(language().code) or tr(text.strip())
+
+    def say_answer(self, page: Step, given: str) -> str:
+        return "; ".join(map(self.say, split_choices(given))) if page.choices else given
 
     def read(self, name: str, limit: int = limits.MAX_FILE_BYTES) -> bytes:
         """Reads a file in the lesson's folder or below it, and from nowhere else."""
@@ -96,17 +116,12 @@ class LessonFile:
             raise self.placed(index, error) from error
 
 
-def _shipped_folder() -> Path:
+def shipped_folder() -> Path:
     return Path(str(resources.files("nnplayground.resources") / "lessons"))
 
 
 def shipped_lessons() -> list[Path]:
-    return sorted(_shipped_folder().glob("*.toml"))
-
-
-def earlier_lessons() -> list[Path]:
-    """The course of version 1.0, for those whose saved ticks and answers belong to its steps."""
-    return sorted((_shipped_folder() / EARLIER).glob("*.toml"))
+    return sorted(shipped_folder().glob("*.toml"))
 
 
 def shipped_messages() -> Iterator[tuple[str, str]]:

@@ -39,7 +39,7 @@ def hand_in(file, folder, name, answers=(), networks=(), window=None, **progress
     windows = dict.fromkeys(kept, window or WindowState())
     work = Progress(done=set(range(9)), answers=dict(answers), windows=windows, **progress)
     path = folder / f"{len(list(folder.iterdir()))}.nnwork"
-    save_hand_in(path, name, file.lesson, work, kept)
+    save_hand_in(path, name, file, work, kept)
     return path
 
 

@@ -9,7 +9,7 @@ from nnplayground.lessons.conditions import Condition, measured
 from nnplayground.lessons.lesson import Range
 from nnplayground.lessons.markup import figures_in, open_picture, safe_latex, to_html
 from nnplayground.lessons.progress import MAX_TRIES, Progress, WindowState
-from nnplayground.lessons.reading import earlier_lessons, open_lesson, shipped_lessons, shipped_messages
+from nnplayground.lessons.reading import open_lesson, shipped_lessons, shipped_messages
 from nnplayground.project import recipes
 from tests.lessons.homework import AND, gate, write_lesson
 
@@ -83,12 +83,6 @@ def test_the_first_and_the_latest_tries_are_kept():
     for given in range(200):
         progress.add_try(0, str(given))
     assert progress.answers[0] == ["0", *map(str, range(201 - MAX_TRIES, 200))]
-
-
-@pytest.mark.parametrize("path", earlier_lessons(), ids=lambda path: path.stem)
-def test_released_lessons_still_set_up(path):
-    file = open_lesson(path)
-    assert file.set_up(recipes.blank(), range(len(file.lesson.pages))).data is not None
 
 
 def test_only_shipped_lessons_go_through_the_catalogue(monkeypatch, tmp_path):

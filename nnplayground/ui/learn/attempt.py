@@ -20,13 +20,14 @@ from nnplayground.engine.cost import rows_within
 from nnplayground.explain.inside.selection import Spot
 from nnplayground.lessons.checks import MEASURES, Situation, same_data
 from nnplayground.lessons.conditions import Condition, conditions, is_answered, measured
+from nnplayground.lessons.editions import lesson_key
 from nnplayground.lessons.lesson import Step
 from nnplayground.lessons.progress import Progress, WindowState
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.lessons.setup import Setup
 from nnplayground.lessons.tried import Tried
 from nnplayground.state.checkpoint import Checkpoint
-from nnplayground.ui.learn.learner import Learner, lesson_key, write_networks_soon
+from nnplayground.ui.learn.learner import Learner, write_networks_soon
 from nnplayground.ui.learn.pointer import panel_of
 from nnplayground.ui.workspace.workspace import Workspace
 
@@ -44,7 +45,8 @@ class Attempt(QObject):
         super().__init__(workspace)
         self.document, self._workspace, self.file, self.learner = document, workspace, file, learner
         self.lesson, self.progress = file.lesson, learner.progress(file.lesson)
-        self.index = 0
+        self.index, self.seed = 0, self.progress.seed or learner.seed
+        self._edition_is_kept = False
         self.conditions: list[Condition] = []
         self._checking = False
         self._found = document.checkpoint, document.view.probe  # as the page found them
@@ -227,7 +229,11 @@ class Attempt(QObject):
         It is read anew, since another window may be on this lesson too.
         """
         self.progress = self.learner.progress(self.lesson)
+        self.progress.seed = self.seed
         yield self.progress
+        if not self._edition_is_kept:
+            self.learner.keep_edition(self.file.edition())
+            self._edition_is_kept = True
         if not self.learner.remember(self.lesson, self.progress):
             self.unstored.emit()
         if is_news:

@@ -64,7 +64,7 @@ def hand_in(file: ProjectFile, attempt: Attempt) -> list[KeptWork] | None:
     if not accepted or not (path := ask_file_to_write(window, tr("Hand In"), suggestion, kinds)):
         return None
     present, record = document.project(), KeptProject(page=attempt.index, draft=document.draft)
-    progress = attempt.progress.model_copy(update={"page": attempt.index})
+    progress = attempt.progress.model_copy(update={"page": attempt.index, "seed": attempt.seed})
 
     def write(report: object) -> list[KeptWork]:
         file.autosaver.wait()
@@ -79,7 +79,7 @@ def hand_in(file: ProjectFile, attempt: Attempt) -> list[KeptWork] | None:
                         (KeptProject(page=place.page, draft=work.origin.draft, id=work.folder.name), content)
                     )
                     taken.append(work)
-        save_hand_in(path, name, lesson, progress, networks, kept)
+        save_hand_in(path, name, attempt.file, progress, networks, kept)
         return taken
 
     taken = wait_in_background(window, tr("Saving {name}").format(name=path.name), write)

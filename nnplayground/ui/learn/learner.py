@@ -1,7 +1,7 @@
-"""Each learner's work, kept between starts: progress in the preferences, and networks beside them."""
+"""Each learner's work, kept between starts: progress in the preferences, networks and questions in files."""
 
-import hashlib
 import os
+import secrets
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,12 +14,24 @@ from PySide6.QtWidgets import QWidget
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.home import home
 from nnplayground.base.i18n import tr
+from nnplayground.document.work import LessonPlace
+from nnplayground.lessons.course import course, released_editions
+from nnplayground.lessons.editions import (
+    Edition,
+    carried_over,
+    content_key,
+    lesson_key,
+    loses_nothing,
+    same_pages,
+    short_hash,
+)
 from nnplayground.lessons.lesson import Lesson
 from nnplayground.lessons.progress import Progress
-from nnplayground.lessons.reading import LessonFile, earlier_lessons, open_lesson, shipped_lessons
+from nnplayground.lessons.reading import LessonFile, open_lesson
 from nnplayground.project.nnp.reader import open_project
 from nnplayground.project.nnp.writer import project_bytes, save_project
 from nnplayground.state.checkpoint import Checkpoint, Project
+from nnplayground.system.files import replacing
 from nnplayground.ui.desktop.preferences import preferences
 from nnplayground.ui.files.owners import present_learner, same_learner, set_present_learner
 from nnplayground.ui.files.shelf import KeptWork, Slot, kept_work
@@ -60,20 +72,6 @@ def store_progress() -> bool:
     for place in waiting:
         del _unstored[place]
     return True
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-
-
-def lesson_key(lesson: Lesson) -> str:
-    """A digest of what the lesson asks, so that a teacher's rewritten lesson does not start half ticked off.
-
-    Saved progress is found by this, so it must stay the same for the same lesson.
-    """
-    asked: list[object] = [(page.check, page.choices, page.correct, page.answer) for page in lesson.pages]
-    asked += [page.text for page in lesson.pages if page.asks and not page.graded]
-    return _digest(repr((lesson.title, asked)))
 
 
 @dataclass(frozen=True)
@@ -118,7 +116,14 @@ class Learner:
     def has_work(self) -> bool:
         return bool(self._keys() or self.kept())
 
-    def kept(self, lesson: Lesson | None = None) -> list[KeptWork]:
+    @property
+    def seed(self) -> str:
+        """What the order of the learner's choices is drawn from. The nameless get this computer's."""
+        if not (self.name or preferences().contains("seed")):
+            preferences().setValue("seed", secrets.token_hex(8))
+        return short_hash(self.name.casefold() or str(preferences().value("seed")))
+
+    def kept(self, lesson: Lesson | Edition | None = None) -> list[KeptWork]:
         """The learner's work on the shelf, from one lesson or from anywhere, newest first."""
         return [
             work
@@ -126,7 +131,7 @@ class Learner:
             if work.is_of(self.name, None if lesson is None else lesson_key(lesson))
         ]
 
-    def progress(self, lesson: Lesson) -> Progress:
+    def progress(self, lesson: Lesson | Edition) -> Progress:
         key = f"{self._group}/{lesson_key(lesson)}"
         with suppress(ValidationError):
             return Progress.model_validate_json(
@@ -134,23 +139,33 @@ class Learner:
             )
         return Progress()
 
-    def remember(self, lesson: Lesson, progress: Progress) -> bool:
+    def remember(self, lesson: Lesson | Edition, progress: Progress) -> bool:
         """Stores the progress, and returns whether it has reached the disk."""
         _unstored[home(), f"{self._group}/{lesson_key(lesson)}"] = progress.model_dump_json()
         return store_progress()
 
-    def keep_network(self, lesson: Lesson, index: int, now: Checkpoint) -> None:
+    def keep_edition(self, edition: Edition) -> None:
+        """Stores what was asked, by which the progress can be read once the lesson has changed."""
+        with suppress(OSError, PlaygroundError):  # storing the progress says what is wrong
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with replacing(self._folder / f"{edition.key}.json") as file:
+                file.write(edition.model_dump_json(exclude_defaults=True).encode())
+
+    def keep_network(self, lesson: Lesson | Edition, index: int, now: Checkpoint) -> None:
         """Queues a page's network for saving. It reaches the disk with the next `write_networks`."""
-        _unwritten[self._network_file(lesson, index)] = Project(lesson.title, now)
+        title = (lesson.lesson if isinstance(lesson, Edition) else lesson).title
+        _unwritten[self._network_file(lesson, index)] = Project(title, now)
+
+    def network(self, lesson: Lesson | Edition, index: int) -> Checkpoint:
+        path = self._network_file(lesson, index)
+        return (_unwritten.get(path) or open_project(path)).current
 
     def latest_network(self, file: LessonFile, page: int) -> Checkpoint | None:
         """The last network kept since that page's fresh start, with the set-ups since then applied."""
         lesson, kept = file.lesson, self.progress(file.lesson).windows
         for index in (at for at in range(page, lesson.last_fresh_start(page) - 1, -1) if at in kept):
-            path = self._network_file(lesson, index)
             with suppress(PlaygroundError):
-                own = _unwritten.get(path) or open_project(path)
-                return file.set_up(own.current, range(index + 1, page + 1))
+                return file.set_up(self.network(lesson, index), range(index + 1, page + 1))
         return None
 
     def networks(self, lesson: Lesson) -> dict[int, bytes]:
@@ -168,12 +183,69 @@ class Learner:
         return [Path(line) for line in str(preferences().value(f"{self._group}/files", "")).splitlines()]
 
     def lessons(self) -> list[LessonFile]:
-        """The lessons to list: their own that can be read, the shipped, and earlier ones that they began."""
+        """The lessons to list, with earlier work carried over: their own that can be read, and the course."""
         files = []
-        for path in (*self.own_lessons(), *shipped_lessons(), *earlier_lessons()):
+        for path in self.own_lessons():
             with suppress(PlaygroundError):
                 files.append(open_lesson(path))
-        return [file for file in files if not file.is_earlier or self.progress(file.lesson) != Progress()]
+        files += course()
+        self.carry_over(*files)
+        return files
+
+    def earlier(self, listed: list[LessonFile]) -> list[Edition]:
+        """The editions with work that cannot be seen whole in any of the listed lessons."""
+        keys = {lesson_key(file.lesson) for file in listed}
+        works = ((edition, self.progress(edition)) for edition in self._editions() if edition.key not in keys)
+        return [edition for edition, work in works if work.worked_on and not work.carried_whole]
+
+    def carry_over(self, *files: LessonFile) -> None:
+        """Copies the work on earlier editions to the steps of those lessons that still ask the same."""
+        taken = [edition for edition in self._editions() if not self.progress(edition).carried_to]
+        for file in files:
+            lesson = file.lesson
+            older = [
+                each for each in taken if each.lesson.id == lesson.id and each.comes_before(file.edition())
+            ]
+            if lesson.id and not file.shipped:  # it may have been taken before it had ids
+                plain = Edition(key=content_key(lesson), lesson=lesson)
+                older += [plain] * bool((work := self.progress(plain)).worked_on and not work.carried_to)
+            for edition in older:
+                with suppress(OSError, PlaygroundError):  # it stays on show, and is tried again
+                    self._carry(edition, file.edition())
+
+    def _carry(self, old: Edition, new: Edition) -> None:
+        before, progress = self.progress(old), self.progress(new)
+        same = same_pages(old.lesson, new.lesson)
+        taken = progress.merge(carried_over(before, old.lesson, new.lesson))
+        write_networks()
+        for at in (at for at, index in same.items() if index in taken):
+            if os.access(source := self._network_file(old, at), os.F_OK):
+                with replacing(self._network_file(new, same[at])) as copy:
+                    copy.write(source.read_bytes())
+            else:
+                del progress.windows[same[at]]
+                progress.checked.discard(same[at])
+        for work in self.kept(old):
+            if work.origin.lesson and work.origin.lesson.page in same:
+                place = LessonPlace(new.key, same[work.origin.lesson.page])
+                Slot(work.folder).describe(work.origin.model_copy(update={"lesson": place}))
+        self.keep_edition(new)
+        progress.carried_to, progress.carried_whole = "", False
+        self.remember(new, progress)
+        before.carried_to, before.carried_whole = new.key, loses_nothing(before, old.lesson, new.lesson)
+        self.remember(old, before)
+
+    def _editions(self) -> list[Edition]:
+        """The editions for which the learner has progress."""
+        keys = {
+            *self._keys(),
+            *(key.removeprefix(f"{self._group}/") for at, key in _unstored if at == home()),
+        }
+        found = {edition.key: edition for edition in released_editions() if edition.key in keys}
+        for key in sorted(keys - {*found}):
+            with suppress(OSError, ValidationError):
+                found[key] = Edition.model_validate_json((self._folder / f"{key}.json").read_bytes())
+        return list(found.values())
 
     def list_lesson(self, path: Path) -> None:
         paths = [path, *(each for each in self.own_lessons() if each != path)]
@@ -185,7 +257,7 @@ class Learner:
             lesson, [work for work in self.kept(lesson) if work.origin.lesson and not work.origin.path]
         )
 
-    def forget(self, lesson: Lesson | None, kept: list[KeptWork]) -> None:
+    def forget(self, lesson: Lesson | Edition | None, kept: list[KeptWork]) -> None:
         """Delete the progress and networks of one lesson or of all, and that work from the shelf."""
         key = "" if lesson is None else lesson_key(lesson)
         preferences().remove(f"{self._group}/{key}".rstrip("/"))
@@ -193,9 +265,12 @@ class Learner:
             del _unstored[place]
         for work in kept:
             Slot(work.folder).discard()
+        for edition in self._editions():  # a copy of what is deleted goes with it
+            if (before := self.progress(edition)).carried_whole and before.carried_to == key:
+                self.forget(edition, [])
         try:
             with _writing:
-                for path in [*_unwritten, *self._folder.glob("*.nnp")]:
+                for path in [*_unwritten, *self._folder.glob("*.nnp"), *self._folder.glob("*.json")]:
                     if path.parent == self._folder and path.name.startswith(key):
                         _unwritten.pop(path, None)
                         if os.access(path, os.F_OK):
@@ -230,7 +305,7 @@ class Learner:
 
     @property
     def _group(self) -> str:
-        return f"learner-{_digest(self.name.casefold())}" if self.name else "lessons"
+        return f"learner-{short_hash(self.name.casefold())}" if self.name else "lessons"
 
     @property
     def _folder(self) -> Path:
@@ -241,5 +316,5 @@ class Learner:
         store.beginGroup(self._group)
         return store.childKeys()
 
-    def _network_file(self, lesson: Lesson, index: int) -> Path:
+    def _network_file(self, lesson: Lesson | Edition, index: int) -> Path:
         return self._folder / f"{lesson_key(lesson)}-{index}.nnp"

@@ -81,7 +81,7 @@ def _table(file: LessonFile, rows: list[Row]) -> QTableWidget:
     for place, head in enumerate(heads):
         table.setHorizontalHeaderItem(place, head)
     for line, each in enumerate(rows):
-        cells = [_cell(each.name, each.file), _cell(f"{each.score} / {sum(map(is_marked, pages.values()))}")]
+        cells = [_cell(each.name, each.file), _cell(f"{show(each.score, 6)} / {show(file.lesson.worth, 6)}")]
         cells += [_cell("–" if each.best is None else show(each.best, 6))] * best
         cells += [_mark_cell(file, page, each.marks[at]) for at, page in pages.items()]
         for place, cell in enumerate([*cells, _cell(" ".join(each.notes), "\n".join(each.notes))]):
@@ -101,7 +101,7 @@ def _cell(text: str, tip: str = "") -> QTableWidgetItem:
 
 
 def _mark_cell(file: LessonFile, page: Step, mark: PageMark) -> QTableWidgetItem:
-    tries = [file.say(each) if page.choices else each for each in mark.tries]
+    tries = [file.say_answer(page, each) for each in mark.tries]
     lines = [*(tries[-1:] if page.kind == "words" else tries), *mark.unmet]
     lines += [tr("Hints shown: {count}").format(count=mark.hints)] * bool(mark.hints)
     lines += [tr("The solution was shown.")] * mark.revealed

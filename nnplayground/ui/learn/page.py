@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QLabel, QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from nnplayground.base.errors import PlaygroundError
-from nnplayground.base.i18n import tr
+from nnplayground.base.i18n import ngettext, tr
 from nnplayground.explain.notation.numbers import show
 from nnplayground.lessons.checks import MEASURES
+from nnplayground.lessons.lesson import joined_choices, split_choices
 from nnplayground.lessons.markup import figures_in, plain
 from nnplayground.lessons.progress import MAX_ANSWER_LENGTH
 from nnplayground.ui.learn.attempt import Attempt
@@ -30,14 +31,21 @@ PANEL_TITLES = {spec.name: spec.title for spec in PANELS}
 
 
 class WrappingButton(QPushButton):
-    def __init__(self, name: str, tip: str, *lines: QLabel) -> None:
+    def __init__(
+        self, name: str, tip: str, *lines: QLabel, before: QWidget | None = None, after: QWidget | None = None
+    ) -> None:
         super().__init__()
         set_name_and_tooltip(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        for line in lines:
-            line.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        layout = column(*lines, spacing=0)
+        for each in filter(None, (before, *lines, after)):
+            each.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        layout = row()
+        if before:
+            layout.addWidget(before)
+        layout.addLayout(column(*lines, spacing=0), 1)
+        if after:
+            layout.addWidget(after, alignment=Qt.AlignmentFlag.AlignTop)
         layout.setContentsMargins(theme.GRID, 5, theme.GRID, 5)
         self.setLayout(layout)
 
@@ -51,7 +59,7 @@ class LessonPage(QWidget):
         self._attempt, page, say = attempt, attempt.page, attempt.file.say
         self._page = page
         given = attempt.progress.drafts.get(attempt.index, "".join(attempt.tries[-1:]))
-        self.choices = [self._choice(text, text == given) for text in page.choices]
+        self.choices = [self._choice(text, text in split_choices(given)) for text in page.choices]
         self.field = QLineEdit(given, placeholderText=tr("your answer"), maxLength=40)
         set_name_and_tooltip(self.field, tr("Your answer"), tr("Type a number and press Enter."))
         self.field.returnPressed.connect(self._answer_typed)
@@ -66,7 +74,10 @@ class LessonPage(QWidget):
         typing = {
             "number": lambda: row(self.field, self.submit),
             "words": lambda: column(self.essay, row(STRETCH, self.submit)),
-        }.get(page.kind, column)()
+            "several": lambda: row(
+                label(tr("Choose all that apply."), "caption", True), self.submit, stretch={0: 1}
+            ),
+        }.get(page.form or "", column)()
         self.verdict, self.outcome = label(role="strong", wrap=True), label(wrap=True)
         self.conditions = label(wrap=True)
         self.reply, self.task, self.solution, self.explanation = (self._prose() for _ in range(4))
@@ -88,8 +99,9 @@ class LessonPage(QWidget):
         self.setLayout(
             column(
                 label(say(page.title) or usual, "title", wrap=True),
+                *self._points(),
                 self._prose(page.text),
-                *self.choices,
+                *(self.choices[at] for at in page.choice_order(attempt.seed)),
                 typing,
                 self.verdict,
                 self.reply,
@@ -114,7 +126,7 @@ class LessonPage(QWidget):
         )
         settled = answered and (page.graded or page.predict)
         for control in (*self.choices, self.submit):
-            control.setEnabled(not settled or control.isChecked())
+            control.setEnabled(not settled or (control.isChecked() and not page.several))
         self.field.setReadOnly(settled)
         self.essay.setReadOnly(settled)
         right = any(map(page.accepts, attempt.tries))
@@ -138,7 +150,7 @@ class LessonPage(QWidget):
         self.hint_button.setVisible(working and hints < len(page.hints) and not waits)
         self.solution_button.setVisible(attempt.offers_solution)
 
-        value = say(page.right_answer) if page.choices else page.right_answer
+        value = attempt.file.say_answer(page, page.right_answer)
         solution = [
             tr("**The answer:** {answer}").format(answer=value) * (page.graded and not right),
             say(page.solution),
@@ -154,10 +166,20 @@ class LessonPage(QWidget):
         self.explanation.show_markdown("\n\n".join(filter(None, after)) * done)
         self._show_conditions()
 
+    def _points(self) -> list[QLabel]:
+        """What the page is worth, in a lesson that gives points."""
+        points = self._page.worth
+        if not points or all(page.points is None for page in self._attempt.lesson.pages):
+            return []
+        text = ngettext("{count} point", "{count} points", int(points) if points.is_integer() else 2)
+        return [label(text.format(count=show(points, 6)), "caption")]
+
     def _outcome(self) -> str:
-        best, fewest = self._attempt.progress.best, self._attempt.lesson.fewest
+        attempt = self._attempt
+        best, fewest = attempt.progress.best, attempt.lesson.fewest
         if best is None or not fewest:
-            return tr("✓ Done") if self._page.check else ""
+            is_judged = attempt.lesson.tick(attempt.index) == "✓"
+            return "" if not self._page.check else tr("✓ Done") if is_judged else tr("The checks hold.")
         return tr("✓ Your best, in {measure}: {best}").format(
             best=show(best, 6), measure=tr(MEASURES[fewest].title)
         )
@@ -177,12 +199,24 @@ class LessonPage(QWidget):
     def _choice(self, text: str, chosen: bool) -> WrappingButton:
         said = self._attempt.file.say(text)
         shown = self._prose(text) if figures_in(said) else label(said, wrap=True)
-        choice = WrappingButton(plain(said), tr("Choose this answer."), shown)
+        box = QCheckBox() if self._page.several else None
+        choice = WrappingButton(plain(said), tr("Choose this answer."), shown, before=box)
         choice.setCheckable(True)
-        choice.setAutoExclusive(True)
+        if box is None:
+            choice.setAutoExclusive(True)
+            choice.clicked.connect(lambda: self._answer(text))
+        else:
+            box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            box.setAccessibleName(plain(said))
+            choice.toggled.connect(box.setChecked)
+            if not (self._page.graded or self._page.predict):  # it is handed in, even without Answer
+                choice.clicked.connect(lambda: self._attempt.draft(self._chosen()))
         choice.setChecked(chosen)
-        choice.clicked.connect(lambda: self._answer(text))
         return choice
+
+    def _chosen(self) -> str:
+        choices = zip(self._page.choices, self.choices, strict=True)
+        return joined_choices(text for text, choice in choices if choice.isChecked())
 
     def _keep_essay(self) -> None:
         text = self.essay.toPlainText()
@@ -193,7 +227,8 @@ class LessonPage(QWidget):
 
     def _answer_typed(self) -> None:
         if self.submit.isEnabled():
-            self._answer(self.essay.toPlainText() if self._page.kind == "words" else self.field.text())
+            read = {"words": self.essay.toPlainText, "number": self.field.text, "choice": self._chosen}
+            self._answer(read[self._page.kind]())
 
     def _answer(self, given: str) -> None:
         try:

@@ -13,18 +13,28 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.home import home
 from nnplayground.base.i18n import tr
 from nnplayground.document.changes import Change, Notice
+from nnplayground.lessons.course import course_lesson, next_on_short_path
+from nnplayground.lessons.editions import Edition, lesson_key
 from nnplayground.lessons.hand_in import HAND_IN
 from nnplayground.lessons.reading import LessonFile, open_lesson
+from nnplayground.lessons.reopening import Reopened
 from nnplayground.ui.files.asking import confirm
 from nnplayground.ui.files.owners import may_show, owner_of, same_learner, set_present_learner
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.learn.attempt import Attempt
+from nnplayground.ui.learn.earlier import earlier_list, earlier_work
 from nnplayground.ui.learn.handing_in import hand_in
-from nnplayground.ui.learn.learner import Learner, lesson_key, store_progress, write_networks
-from nnplayground.ui.learn.lists import lesson_list, outline, welcome
+from nnplayground.ui.learn.learner import Learner, store_progress, write_networks
+from nnplayground.ui.learn.lists import LessonList, on_short_path, outline, teachers_notes, welcome
 from nnplayground.ui.learn.page import LessonPage
 from nnplayground.ui.learn.pointer import CONTROLS, TABS, Pointer
-from nnplayground.ui.learn.resuming import merge_hand_in, open_work, read_hand_in_and_lesson
+from nnplayground.ui.learn.resuming import (
+    merge_hand_in,
+    open_work,
+    read_hand_in_and_lesson,
+    shelve_projects,
+    store_hand_in,
+)
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.style import theme
 from nnplayground.ui.tasks.background import tasks_of
@@ -57,6 +67,9 @@ class LearnPanel(QWidget):
         self.page: LessonPage | None = None
         self.pointer = Pointer(workspace)
         self._pointed: tuple[int, str | None] | None = None
+        self._last: Path | None = None  # the lesson that was taken last
+        self._then: LessonFile | None = None  # the one that follows on the short path
+        self._with_notes = False  # not remembered, since the next to start the program may be a learner
 
         self._heading = label(role="heading", wrap=True)
         tip = tr("Let someone else learn here, with answers of their own.")
@@ -94,7 +107,11 @@ class LearnPanel(QWidget):
         if (learner := Learner.present()) is None:
             return self.ask_who()
         heading = tr("Lessons of {name}").format(name=learner.name) if learner.name else tr("Lessons")
-        self._present(heading, lesson_list(learner, self.start))
+        lessons = LessonList(self._document, learner, self._last, self._with_notes)
+        lessons.chosen.connect(self.start)
+        lessons.earlier_chosen.connect(partial(self._show_earlier, learner))
+        lessons.notes_toggled.connect(self._keep_notes_choice)
+        self._present(heading, lessons)
         return self._change.show()
 
     def ask_who(self, then: Path | None = None) -> None:
@@ -115,7 +132,10 @@ class LearnPanel(QWidget):
             if may_show(learner.name) or self._close_learners_work():
                 self._end_attempt()
                 learner.arrive()
-                self._begin(file, learner, partial(merge_hand_in, self._file, file, learner, reopened))
+                if file.past:
+                    self._go_on_from_past(file, learner, reopened)
+                else:
+                    self._begin(file, learner, partial(merge_hand_in, self._file, file, learner, reopened))
 
     def start(self, path: Path) -> None:
         """Go on with that lesson where the learner was, and with their own work."""
@@ -190,12 +210,38 @@ class LearnPanel(QWidget):
             self._fit_width()
         return False
 
+    def _keep_notes_choice(self, on: bool) -> None:
+        self._with_notes = on
+
+    def _show_earlier(self, learner: Learner, edition: Edition | None = None) -> None:
+        if edition is None:
+            content = earlier_list(
+                learner, learner.earlier(learner.lessons()), partial(self._show_earlier, learner)
+            )
+        else:
+            content = earlier_work(self._file, learner, edition)
+        self._present(tr("Your earlier work"), content)
+        self._all.show()
+
+    def _go_on_from_past(self, file: LessonFile, learner: Learner, reopened: Reopened) -> None:
+        """Takes in work on an earlier edition, and shows it unless the present lesson has all of it."""
+        store_hand_in(self._file, file, learner, reopened)
+        shelve_projects(self._file, file, learner, reopened.kept)
+        self._file.autosaver.wait()
+        present = course_lesson(file.lesson.id)
+        learner.carry_over(*filter(None, [present]))
+        if present and learner.progress(file.edition()).carried_whole:
+            self.start(present.path)
+        else:
+            self._show_earlier(learner, file.edition())
+
     def _begin(self, file: LessonFile, learner: Learner, open_project: Callable[[], bool]) -> None:
         """Starts the lesson on the learner's own work.
 
         `open_project` puts the learner's work on that lesson in place, and returns whether it did.
         """
         self._end_attempt()
+        learner.carry_over(file)
         try:
             is_open = open_project()
         except PlaygroundError:
@@ -203,7 +249,7 @@ class LearnPanel(QWidget):
             raise
         if not is_open or (place := self._document.lesson) is None:
             return self.show_list()
-        if not (file.shipped or file.is_earlier):
+        if not file.shipped:
             learner.list_lesson(file.path)
         return self._follow(file, learner, place.page)
 
@@ -211,7 +257,8 @@ class LearnPanel(QWidget):
         attempt = Attempt(self._document, self._workspace, file, learner)
         attempt.unstored.connect(self._warn_unstored)
         attempt.go_on(index, keep_view)
-        self.attempt = attempt
+        self.attempt, self._last = attempt, file.path
+        self._then = next_on_short_path(file) if on_short_path() else None
         attempt.turned.connect(self._show_page)
         attempt.progressed.connect(self._show_progress)
         self._show_page()
@@ -265,7 +312,8 @@ class LearnPanel(QWidget):
         controls = [each for each in controls if each.isVisibleTo(content) and each.isEnabled()]
         for before, after in pairwise([*controls, self.next, self.back]):
             QWidget.setTabOrder(before, after)
-        (controls[0] if self.attempt is None or not self.attempt.is_answered else self.next).setFocus()
+        first = next(iter(controls), self._all)
+        (first if self.attempt is None or not self.attempt.is_answered else self.next).setFocus()
         self.shown_changed.emit(True)
 
     def _show_page(self) -> None:
@@ -273,7 +321,9 @@ class LearnPanel(QWidget):
         assert attempt is not None
         self.page, self._outline, self._pointed = LessonPage(attempt), QWidget(), None
         heading = tr("Step {step} of {steps}").format(step=attempt.index + 1, steps=len(attempt.lesson.pages))
-        content = holding(column(self.page, STRETCH, self._outline, spacing=2 * theme.GRID))
+        notes = (attempt.lesson.notes * (attempt.index == 0), attempt.page.notes) * self._with_notes
+        cards = teachers_notes(self._document, attempt.file, *notes)
+        content = holding(column(self.page, *cards, STRETCH, self._outline, spacing=2 * theme.GRID))
         self._present(tr("Challenge") if attempt.lesson.fewest else heading, content)
         self._show_progress()
 
@@ -290,7 +340,13 @@ class LearnPanel(QWidget):
         self._bar.setRange(0, pages)
         self._bar.setValue(len(attempt.progress.done))
         self.back.setEnabled(attempt.index > 0)
-        last = tr("Hand in…") if attempt.lesson.student_copy else tr("Finish")
+        last = (
+            tr("Hand in…")
+            if attempt.lesson.student_copy
+            else tr("Next lesson")
+            if self._then
+            else tr("Finish")
+        )
         self.next.setText(
             last if attempt.index + 1 == pages else tr("Next") if attempt.is_done else tr("Skip")
         )
@@ -319,6 +375,8 @@ class LearnPanel(QWidget):
             self.attempt.turn_to(self.attempt.index + direction)
         elif self.attempt.lesson.student_copy:
             self.hand_in()
+        elif self._then:
+            self.start(self._then.path)
         else:
             self.show_list()
 

@@ -47,7 +47,9 @@ def save_report(document: Document, path: Path, learner: Learner | None) -> None
             parts.append(f'<p><img src="picture{len(parts)}" {size}></p>')
     parts += _facts(document)
     if learner is not None:
-        parts += (part for file in learner.lessons() for part in _answers(file, learner))
+        files = learner.lessons()
+        files += map(LessonFile.of_past, learner.earlier(files))
+        parts += (part for file in files for part in _answers(file, learner))
     page.setHtml(f'<body style="color: {theme.LIGHT.text}">{"".join(parts)}</body>')
 
     with a4_pages(path, title) as writer:
@@ -103,13 +105,13 @@ def _facts(document: Document) -> list[str]:
 
 
 def _answers(file: LessonFile, learner: Learner) -> list[str]:
-    lesson, progress = file.lesson, learner.progress(file.lesson)
+    lesson, progress = file.lesson, learner.progress(file.past or file.lesson)
     if not progress.done and not progress.answers:
         return []
     lines: list[tuple[str, ...]] = []
     for index, page in enumerate(lesson.pages):
         asked = plain(file.say(page.text).strip().split("\n\n")[-1])
-        given = (file.say(each) if page.choices else each for each in progress.answers.get(index, []))
+        given = (file.say_answer(page, each) for each in progress.answers.get(index, []))
         solved = index in progress.done and index not in progress.revealed
         unjudged = page.asks and not page.graded
         lines.append(("–" if not solved else "•" if unjudged else "✓", asked, ", ".join(map(quoted, given))))
@@ -117,4 +119,5 @@ def _answers(file: LessonFile, learner: Learner) -> list[str]:
         lines.append(
             ("", tr("Personal best"), f"{tr(MEASURES[lesson.fewest].title)}: {show(progress.best, 6)}")
         )
-    return [_table(file.say(lesson.title), lines)]
+    title = file.say(lesson.title)
+    return [_table(tr("{title} (an earlier version)").format(title=title) if file.past else title, lines)]

@@ -7,15 +7,16 @@ from pathlib import Path
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.document.work import LessonPlace, Work
-from nnplayground.lessons.hand_in import read_hand_in
+from nnplayground.lessons.editions import lesson_key
+from nnplayground.lessons.hand_in import KeptProject, read_hand_in
 from nnplayground.lessons.reading import Known, LessonFile, open_lesson
-from nnplayground.lessons.reopening import Reopened, find_lesson, reopen
+from nnplayground.lessons.reopening import KeptProjects, Reopened, find_lesson, reopen
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui.files.asking import ask_file_to_read
 from nnplayground.ui.files.owners import same_learner
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.files.shelf import Slot
-from nnplayground.ui.learn.learner import Learner, lesson_key, write_networks_soon
+from nnplayground.ui.learn.learner import Learner, write_networks_soon
 from nnplayground.ui.tasks.background import wait_in_background
 
 
@@ -48,39 +49,55 @@ def read_hand_in_and_lesson(
     title = tr("Opening {name}").format(name=path.name)
     work, entries = wait_in_background(file.window, title, lambda report: read_hand_in(path, path.name))
     learner = Learner(work.name)
-    if found := find_lesson(work, learner.own_lessons(), path.parent):
-        source: Path | None = found.path
-    else:
+    lesson = find_lesson(work, learner.own_lessons(), path.parent)
+    if lesson is None:
         question = tr("Choose the Lesson “{title}”").format(title=work.lesson[:100])
-        source = ask_file_to_read(file.window, question, tr("Lessons"), "*.nnlesson *.toml")
-    if source is None:
-        text = tr("To go on with {name}, the file of the lesson “{title}” is needed too.")
-        file.document.notify(text.format(name=path.name, title=work.lesson[:100]))
-        return None
-    lesson = open_lesson(source.absolute(), known)
-    if not work.is_for(lesson.lesson):
-        text = tr("{name} was made with another lesson: “{title}”.")
-        raise PlaygroundError(text.format(name=path.name, title=work.lesson[:100]))
+        if not (source := ask_file_to_read(file.window, question, tr("Lessons"), "*.nnlesson *.toml")):
+            text = tr("To go on with {name}, the file of the lesson “{title}” is needed too.")
+            file.document.notify(text.format(name=path.name, title=work.lesson[:100]))
+            return None
+        if not work.is_for(lesson := open_lesson(source)):
+            text = tr("{name} was made with another lesson: “{title}”.")
+            raise PlaygroundError(text.format(name=path.name, title=work.lesson[:100]))
+    if not lesson.past:
+        lesson = open_lesson(lesson.path.absolute(), known)
     reopened = wait_in_background(file.window, title, lambda report: reopen(lesson, work, entries, path.name))
     return learner, lesson, reopened
 
 
+def store_hand_in(file: ProjectFile, lesson: LessonFile, learner: Learner, reopened: Reopened) -> None:
+    """Add a hand-in's answers and networks to what the learner has here."""
+    edition = lesson.edition()
+    progress = learner.progress(edition)
+    for index in progress.merge(reopened.progress):
+        learner.keep_network(edition, index, reopened.networks[index].current)
+    progress.carried_to, progress.carried_whole = "", False
+    learner.keep_edition(edition)
+    learner.remember(edition, progress)
+    write_networks_soon(file.window)
+
+
+def shelve_projects(file: ProjectFile, lesson: LessonFile, learner: Learner, kept: KeptProjects) -> None:
+    """Put a hand-in's projects on the shelf, unless they are there."""
+    for record, project in reversed(kept):
+        if not os.access((slot := Slot(record.id)).folder, os.F_OK):
+            file.autosaver.put_copy(_work(lesson, learner, record, project), slot)
+
+
+def _work(lesson: LessonFile, learner: Learner, record: KeptProject, project: Project) -> Work:
+    place = LessonPlace(lesson_key(lesson.past or lesson.lesson), record.page)
+    return Work(project, learner=learner.name, lesson=place, draft=record.draft, edited=True)
+
+
 def merge_hand_in(file: ProjectFile, lesson: LessonFile, learner: Learner, reopened: Reopened) -> bool:
     """Add a hand-in to what the learner has here, and open its project. Returns whether that is open."""
-    progress, key = learner.progress(lesson.lesson), lesson_key(lesson.lesson)
-    for index in progress.merge_hand_in(reopened.progress):
-        learner.keep_network(lesson.lesson, index, reopened.networks[index].current)
-    learner.remember(lesson.lesson, progress)
-    write_networks_soon(file.window)
-    works = [
-        Work(project, learner=learner.name, lesson=LessonPlace(key, kept.page), draft=kept.draft, edited=True)
-        for kept, project in reopened.kept
-    ]
-    if not file.replace(_titled(works[0], lesson) if works else _from_progress(lesson, learner)):
+    store_hand_in(file, lesson, learner, reopened)
+    kept = reopened.kept
+    if not file.replace(
+        _titled(_work(lesson, learner, *kept[0]), lesson) if kept else _from_progress(lesson, learner)
+    ):
         return False
-    for work, (record, _) in reversed(list(zip(works, reopened.kept, strict=True))[1:]):
-        if not os.access((slot := Slot(record.id)).folder, os.F_OK):
-            file.autosaver.put_copy(work, slot)
+    shelve_projects(file, lesson, learner, kept[1:])
     text = tr("Going on with the work of {name}.").format(name=learner.name)
     if file.previous is not None and file.previous.folder is not None:
         text += " " + tr("What was open before is kept under File ▸ Recover.")

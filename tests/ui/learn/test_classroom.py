@@ -7,9 +7,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QTableWidget, QWidget
 
 from nnplayground.base.home import home
-from nnplayground.lessons.reading import earlier_lessons, open_lesson
+from nnplayground.lessons.progress import Progress
+from nnplayground.lessons.reading import open_lesson
 from nnplayground.lessons.student_copy import save_student_copy
-from nnplayground.ui.desktop.preferences import preferences
+from nnplayground.project import recipes
 from nnplayground.ui.files.owners import set_present_learner
 from nnplayground.ui.files.shelf import kept_work
 from nnplayground.ui.learn import learner as learners
@@ -17,8 +18,6 @@ from tests.lessons.homework import AND, write_lesson
 from tests.ui.driving import click, drag, hover, named, settle, type_into
 from tests.ui.files.answering import submenu
 from tests.ui.learn.test_lessons import Learner
-
-RELEASED = earlier_lessons()[0].parent
 
 
 @pytest.fixture
@@ -96,7 +95,7 @@ def test_a_finished_own_lesson_stays_listed_and_is_in_the_report(me, lesson, mon
 
 def test_locked_data_refuses_painting_until_the_lesson_is_closed(me, tmp_path):
     start(me, tmp_path / "a.toml", 'setup = { data = "spiral" }\nlock_data = true')
-    before, other = me.document.checkpoint.data, open_lesson(RELEASED / "08-overfitting.toml").start(0)
+    before, other = me.document.checkpoint.data, recipes.open_model("xor").current
     click(named(me.find("boundaryPanel"), "Erase points", QAbstractButton))
     view = me.find("boundaryView")
     drag(view, [(share * view.width(), 0.4 * view.height()) for share in (0.2, 0.4, 0.6, 0.8)])
@@ -131,14 +130,14 @@ def test_what_is_pointed_at_is_brought_into_view_also_while_presenting(me, tmp_p
         me.window.look.choose("light", False)
 
 
-def test_released_progress_loads_but_only_for_who_claims_it(me):
-    preferences().setValue("lessons/f7d2a5ef202843b1", '{"done":[0],"answers":{"0":["-0.5"]},"best":null}')
-    assert start(me, RELEASED / "01-neuron.toml") is None and "Who is learning?" in shown(me)
+def test_work_without_a_name_loads_only_for_who_claims_it(me, lesson):
+    learners.Learner().remember(open_lesson(lesson).lesson, Progress(done={0}, answers={0: ["5.5"]}))
+    assert start(me, lesson) is None and "Who is learning?" in shown(me)
     type_into(me.find("learnerName"), "Ben")
     assert me.panel.page.field.text() == "" and not me.panel.attempt.is_done
     me.window.menus.actions["changeLearner"].trigger()
     click(named(me.panel, "The work without a name is mine", QAbstractButton))
-    assert start(me, RELEASED / "01-neuron.toml").field.text() == "-0.5" and me.panel.attempt.is_done
+    assert start(me, lesson).field.text() == "5.5" and me.panel.attempt.is_done
     set_present_learner(None)  # as at the next start
     me.panel.show_list()
     assert "Who is learning?" in shown(me)
@@ -171,11 +170,12 @@ def test_a_lessons_autosave_is_offered_only_to_its_learner(me, lesson, open_wind
 
 def test_progress_is_cleared_for_one_lesson_or_for_all(me, lesson, monkeypatch):
     monkeypatch.setattr("nnplayground.ui.learn.panel.confirm", lambda *_: True)
-    type_into(start(me, RELEASED / "01-neuron.toml").field, "-0.5")
+    other = lesson.with_name("other.toml")
+    type_into(start(me, other, 'setup = { data = "moons" }\nanswer = -0.5').field, "-0.5")
     type_into(start(me, lesson).field, "5.5")
     me.window.menus.actions["clearLesson"].trigger()
     assert not me.panel.attempt.is_done and me.panel.page.field.text() == ""
-    assert start(me, RELEASED / "01-neuron.toml").field.text() == "-0.5"
+    assert start(me, other).field.text() == "-0.5"
     me.window.menus.actions["clearProgress"].trigger()
     assert not learners.Learner().has_work and me.document.undo_label is None
 

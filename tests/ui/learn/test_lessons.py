@@ -8,8 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QWidget
 
 from nnplayground.document.changes import Change
-from nnplayground.lessons.reading import earlier_lessons, open_lesson, shipped_lessons
-from nnplayground.ui.desktop.preferences import preferences
+from nnplayground.lessons.reading import open_lesson, shipped_lessons
 from nnplayground.ui.learn.report import save_report
 from tests.ui.driving import click, drag, hover, named, settle, type_into
 from tests.ui.hands import Hands
@@ -135,22 +134,6 @@ def test_every_step_finds_its_control_and_is_not_ticked_by_skipping(open_window,
             learner.diagram.refresh(Change.ARCHITECTURE)  # as the next frame would
             assert not (attempt.is_done or learner.notice or learner.diagram.new_nodes), page.title
             assert learner.panel.pointer.isVisible() == (page.point_at is not None), page.title
-
-
-def test_released_progress_stays_with_the_released_lessons(open_window, qtbot):
-    # As version 1.0 wrote them, for “A neuron” and “Circles”.
-    preferences().setValue("lessons/f7d2a5ef202843b1", '{"done":[0],"answers":{"0":["-0.5"]},"best":null}')
-    preferences().setValue("lessons/64e24650a0892762", '{"done":[0],"answers":{},"best":13.0}')
-    panel = open_window("xor").lessons.panel
-    panel.show_list()
-    click(named(panel, "The work without a name is mine", QAbstractButton))
-    texts = [label.text() for label in panel.findChildren(QLabel) if label.isVisibleTo(panel)]
-    assert {"1. A neuron  ", "Circles  ", "A neuron  1/5", "Circles  best: 13"} <= set(texts)
-    assert "Overfitting  " not in texts
-    panel.start(earlier_lessons()[0])
-    assert panel.attempt.is_done and panel.page.field.text() == "-0.5"
-    panel.start(shipped_lessons()[0])
-    assert not panel.attempt.is_done and not panel.attempt.learner.own_lessons()
 
 
 def test_progress_and_the_personal_best_are_remembered(open_window, qtbot):

@@ -14,8 +14,8 @@ def test_a_name_without_an_ending_is_saved_as_a_workbook(qtbot, tmp_path, monkey
     def accept(parent, title, suggestion, kinds):
         return str(tmp_path / "7b"), kinds.split(";;")[0]
 
-    lesson = open_lesson(write_lesson(tmp_path)).lesson
-    save_hand_in(tmp_path / "a.nnwork", "Jörg", lesson, Progress(answers={0: ["5,5"]}), {})
+    file = open_lesson(write_lesson(tmp_path))
+    save_hand_in(tmp_path / "a.nnwork", "Jörg", file, Progress(answers={0: ["5,5"]}), {})
     qtbot.addWidget(window := QWidget())
     dialog = MarksDialog(window, tmp_path, mark_folder(tmp_path))
     dialog.show()
