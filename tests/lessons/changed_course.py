@@ -32,21 +32,13 @@ correct = 2
 [[step]]
 id = "build-and"
 text = "Make an AND."
-CHECK
+check = { train_accuracy = 1, undecided = 0, steps_trained = 0, layers = "2-1" }
 
 [[step]]
 id = "another-sum"
 text = "What is 1 - 3?"
 answer = -2
 """
-
-
-def gates():
-    from nnplayground.lessons.course import released_editions
-
-    page = next(each for each in released_editions() if each.lesson.id == "gates").lesson.pages[0]
-    limits = page.model_dump(exclude_defaults=True)["check"]
-    return GATES.replace("CHECK", f"check = {limits}".replace(":", " =").replace("True", "true"))
 
 
 def ship(monkeypatch, folder, *lessons):

@@ -28,6 +28,11 @@ KNOWN = {"panel": ["curves"], "control": ["train"]}
         ("check = { data = 3 }", "the check data needs a name"),
         ("check = { parameters = { atleast = 3 } }", "step 2, check, parameters, atleast: this key"),
         ("choices = ['a', 'b']\ncorrect = 3", "step 2: correct must be the number of one of the 2"),
+        ("choices = ['a', 'b']\ncorrect = [1, 3]", "step 2: correct must be the number of one of the 2"),
+        ("ask = 'several'", "step 2: “several” needs choices"),
+        ("points = 2", "step 2: points need a question or a check"),
+        ("id = 'a b'", "step 2, id: an id has at most 60"),
+        ("id = 'a'\n[[step]]\ntext = 'c'\nid = 'a'", "two steps have the id “a”"),
         ("[[question]]\ntext = 'q'", "question 1 needs choices"),
     ],
 )

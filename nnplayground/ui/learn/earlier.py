@@ -44,7 +44,7 @@ def earlier_work(project: ProjectFile, learner: Learner, edition: Edition) -> QW
         kept = Project(title, learner.network(edition, index))
         project.replace(Work(kept, kept, learner=learner.name))
 
-    layout = column(label(title, "title", wrap=True))
+    work = holding(layout := column(label(title, "title", wrap=True)))
     if progress.best is not None and lesson.fewest:
         best = f"{tr('Personal best')}, {tr(MEASURES[lesson.fewest].title)}: {show(progress.best, 6)}"
         layout.addWidget(label(best, "strong", wrap=True))
@@ -74,4 +74,4 @@ def earlier_work(project: ProjectFile, learner: Learner, edition: Edition) -> QW
             tip = tr("The network that you had at this step.")
             layout.addLayout(row(button(tr("Open the network"), tip, partial(open_network, index)), STRETCH))
     layout.addStretch()
-    return holding(layout)
+    return work

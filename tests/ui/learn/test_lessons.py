@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QWidget
 from nnplayground.document.changes import Change
 from nnplayground.lessons.reading import open_lesson, shipped_lessons
 from nnplayground.ui.learn.report import save_report
-from tests.ui.driving import click, drag, hover, named, settle, type_into
+from tests.ui.driving import click, drag, hover, settle, type_into
 from tests.ui.hands import Hands
 
 
@@ -106,7 +106,11 @@ def test_playing_the_lesson(name, open_window, qtbot):
     lesson, solutions = open_lesson(lesson_named(name)).lesson, iter(SOLUTIONS[name])
     click(learner.find("lessonsButton"))
     qtbot.waitUntil(learner.panel.isVisible)
-    named(learner.panel, lesson.title, QAbstractButton).click()
+    entries = {each.accessibleName(): each for each in learner.panel.findChildren(QAbstractButton)}
+    if not entries[lesson.title].isVisible():
+        entries[lesson.part].click()
+        qtbot.waitUntil(entries[lesson.title].isVisible)
+    entries[lesson.title].click()
     qtbot.waitUntil(lambda: learner.panel.attempt is not None)
     for page in lesson.pages:
         settle(qtbot, learner.window)

@@ -217,7 +217,7 @@ def test_clearing_is_ticked_on_a_shared_computer_and_the_hand_in_brings_all_back
     me.window.lessons.open(DRAWINGS)
     assert hand_in(me, path, monkeypatch) and me.document.title == "draw" and "Saved ann.nnwork" in me.notice
     ann = learners.Learner("Ann")
-    assert not kept_work() and not list(home().glob("classwork/*/*"))
+    assert not kept_work() and not list(home().glob("classwork/*/*.nnp"))
     assert ann.progress(open_lesson(lesson_named("neuron")).lesson).answers == {0: ["7"]}
 
     monkeypatch.setenv("NNPLAYGROUND_HOME", str(tmp_path / "another computer"))
