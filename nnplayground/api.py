@@ -344,6 +344,7 @@ class Model:
         arguments.check("seed", seed, arguments.COUNT)
         writing.check_options(count, temperature, seed)
         starts = writing.starts_for(self.checkpoint, start, count, seed)
+        writing.check_questions(self.checkpoint, starts)
         return self._finish(writing.write_job(self.checkpoint, starts, temperature, seed))
 
     def figure(

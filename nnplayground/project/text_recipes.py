@@ -45,7 +45,8 @@ def transformer(dataset: Dataset) -> Checkpoint:
 
     The shorter the text, the more dropout and weight decay keep it from being learned by heart.
     """
-    data = _prepared(dataset, usual_window(dataset.require_windows().corpus), every_position=True)
+    windows = dataset.require_windows()
+    data = _prepared(dataset, usual_window(windows.corpus, windows.spec.answer_after), every_position=True)
     spec, letters = data.dataset.require_windows().spec, data.letter_count("train")
     is_long = letters > LONG_TEXT
     plan = transformer_layers(
@@ -70,11 +71,11 @@ def on_text(now: Checkpoint, dataset: Dataset) -> Checkpoint:
     """
     old, windows = now.schema.input.text, dataset.require_windows()
     assert old is not None
-    dataset = recut(dataset, answer_after=windows.spec.answer_after or old.answer_after)
+    dataset = recut(dataset, window=None, answer_after=windows.spec.answer_after or old.answer_after)
     if now.data and now.data.dataset.require_windows().corpus.own_text == windows.corpus.own_text:
         dataset = recut(dataset, window=old.window, every_position=old.every_position)  # another test file
         return edits.with_data(now, PreparedData(dataset, now.data.split))
-    window = max(old.window, usual_window(windows.corpus)) if old.every_position else old.window
+    window = max(old.window, dataset.schema.input.size) if old.every_position else old.window
     data = _prepared(dataset, window, old.every_position)
     recipe = transformer if old.every_position else bigram if old.window == 1 else next_letter
     if now.data is None:

@@ -81,6 +81,14 @@ def starts_for(now: Checkpoint, start: str, count: int, seed: int = 0) -> list[s
     return [start] * count
 
 
+def check_questions(now: Checkpoint, starts: Sequence[str]) -> None:
+    """Refuses to have a network write questions, if it has only ever been scored on answers."""
+    mark = text_spec(now).answer_after
+    if not all(mark in start for start in starts):
+        message = tr("This network only answers. Start it with a whole question, up to its “{mark}”.")
+        raise PlaygroundError(message.format(mark=mark))
+
+
 def write_job(
     now: Checkpoint, starts: Sequence[str], temperature: float = 1.0, seed: int = 0, length: int | None = None
 ) -> Job[list[str]]:

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from nnplayground import api
+from nnplayground.base.errors import PlaygroundError
 from nnplayground.cli import main
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.text.reading import Source, dataset_of
@@ -179,3 +180,13 @@ def test_another_text_of_the_same_name_counts_as_a_loss_but_another_window_does_
     before = model.checkpoint
     assert not drops_made_data(before, model.change(window=4).checkpoint)
     assert drops_made_data(before, model.use_data(own(NAMES[1:])).checkpoint)
+
+
+def test_sums_are_tested_as_they_are_written():
+    model = api.load("sums")
+    with pytest.raises(PlaygroundError, match="takes 10 letters"):
+        model.change(window=9)
+    with pytest.raises(PlaygroundError, match="whole question"):
+        model.write("5+3")
+    lines = [f"{a}+1={a + 1}" for a in (*range(99), 123456)]
+    assert model.use_data(lines).info()["window"] == len("123456+1=123457") + 1

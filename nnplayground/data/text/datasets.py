@@ -26,17 +26,21 @@ def text_dataset(
     notes: tuple[Text, ...] = (),
 ) -> Dataset:
     """The windows on a corpus. `answer_after` holds only if every line has that letter."""
-    window = usual_window(corpus) if window is None else window
+    answer_after = answer_after if answer_after and corpus.answer_starts(answer_after) is not None else ""
+    window = usual_window(corpus, answer_after) if window is None else window
     if not 1 <= window <= limits.MAX_WINDOW:
         message = tr("For text, the window must lie between 1 and {most:,}.")
         raise PlaygroundError(message.format(most=limits.MAX_WINDOW))
-    has_answers = answer_after and corpus.answer_starts(answer_after) is not None
+    if answer_after and every_position and window < (least := usual_window(corpus, answer_after)):
+        # Letters would stand at other positions in the test than when the network writes.
+        message = tr("The window must hold a whole question and its answer, which takes {least:,} letters.")
+        raise PlaygroundError(message.format(least=least))
     spec = TextWindow(
         alphabet=corpus.alphabet,
         window=window,
         form=corpus.form,
         every_position=every_position,
-        answer_after=answer_after if has_answers else "",
+        answer_after=answer_after,
     )
     windows = Windows(corpus, spec)
     inputs, targets = (cast(Floats, LazyRows(windows, are_targets)) for are_targets in (False, True))
@@ -44,8 +48,11 @@ def text_dataset(
     return Dataset(name, text_schema(spec), inputs, targets, test_rows, notes=notes, windows=windows)
 
 
-def usual_window(corpus: Corpus) -> int:
+def usual_window(corpus: Corpus, answer_after: str = "") -> int:
+    """A window that holds most lines whole, or all of them if they end in answers."""
     lengths = np.diff(corpus.bounds[: corpus.own_pieces + 1])
+    if answer_after:
+        return int(lengths.max())
     return min(int(np.quantile(lengths, WHOLE_LINES, method="higher")), USUAL_WINDOW)
 
 
