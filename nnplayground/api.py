@@ -25,7 +25,7 @@ from nnplayground.engine.threads import shared_thread_pool, use_cores
 from nnplayground.engine.trainer import DivergedError
 from nnplayground.explain.diagnosis.divergence import divergence_message
 from nnplayground.explain.evaluation.forecasts import next_values, run_on, series_of
-from nnplayground.explain.evaluation.leaks import LEAKS, trained_rows_in
+from nnplayground.explain.evaluation.leaks import LEAKS, leak_warning, trained_rows_in
 from nnplayground.interchange.formats import PICTURES, export_network
 from nnplayground.interchange.models import open_model
 from nnplayground.project import recipes, writing
@@ -180,7 +180,10 @@ class Model:
             fitting := options_to_fit(self.checkpoint, dataset.schema, reading)
         ):
             dataset = open_data(data, target, test, sheet, fitting, False)
-        self.checkpoint = with_test_share(recipes.on_dataset(self.checkpoint, dataset), test)
+        before = self.checkpoint
+        self.checkpoint = with_test_share(recipes.on_dataset(before, dataset), test)
+        if dataset.schema.input.text and (warning := leak_warning(before, self.checkpoint)):
+            logging.getLogger("nnplayground").warning(warning)
         if example := EXAMPLES.get(self.project.title):
             self.checkpoint = recipes.within_samples(self.checkpoint, example.most_samples)
         return self

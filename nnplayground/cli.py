@@ -247,6 +247,8 @@ def _model_to_train(options: argparse.Namespace) -> api.Model:
     model = api.load(options.model, options.greys)
     if options.data or options.test:
         data = options.data or model.checkpoint.require_data().dataset
+        if model.checkpoint.schema.input.text and not options.resume:
+            model.reset()  # weights that are about to be forgotten are no leak to warn of
         model.use_data(data, options.target, options.test, options.sheet, **reading)
     example = EXAMPLES.get(options.model)
     if (

@@ -173,3 +173,9 @@ def test_memory_grows_with_the_text_and_not_with_the_window(hidden):
 
     letters, memory = peak(150) - peak(30)
     assert memory / letters < 64  # less than a byte for each place of the window
+
+
+def test_prose_that_repeats_its_test_part_says_so(read, tmp_path):
+    (path := tmp_path / "test.txt").write_text(PROSE[777:1500], "utf-8")
+    for dataset in read(PROSE * 2), with_test_file(read(PROSE), path)[0]:
+        assert "flatters" in str(dataset.notes[-1])

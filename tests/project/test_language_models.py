@@ -190,3 +190,16 @@ def test_sums_are_tested_as_they_are_written():
         model.write("5+3")
     lines = [f"{a}+1={a + 1}" for a in (*range(99), 123456)]
     assert model.use_data(lines).info()["window"] == len("123456+1=123457") + 1
+
+
+@pytest.mark.parametrize("joint", ["\n", ". "], ids=["lines", "prose"])
+def test_an_edited_text_says_that_its_test_part_was_trained_on(run, caplog, tmp_path, joint):
+    model = api.build(own([joint.join(NAMES)]), hidden=[2]).train(1)
+    model.save("old.nnp")
+    api.load("old.nnp").change(window=2).use_data(model.checkpoint.data.dataset)
+    assert "flatters" not in caplog.text
+    (tmp_path / "new.txt").write_text(joint.join(NAMES[1:150]))
+    run("train old.nnp --data new.txt --epochs 0")
+    assert "flatters" not in caplog.text
+    model.use_data("new.txt")
+    assert "already trained on" in caplog.text

@@ -75,6 +75,12 @@ class Corpus:
         return found if self.form == "lines" and (found < self.bounds[1:]).all() else None
 
 
+def occur_in(texts: list[str], others: list[str], form: Form) -> list[bool]:
+    """For each line, whether it is among the others; for each passage, whether it stands anywhere in them."""
+    known = set(others) if form == "lines" else "".join(others)
+    return [text in known and (form == "lines" or len(text) >= PASSAGE_LENGTHS[0]) for text in texts]
+
+
 def code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le"), "<u4")
 

@@ -16,11 +16,12 @@ from nnplayground.data.specs.alphabet import END, Form, listed
 from nnplayground.data.tables.fasta import is_fasta
 from nnplayground.data.tables.source import read_bytes
 from nnplayground.data.tables.text import decode
-from nnplayground.data.text.corpus import alphabet_of, corpus_of
+from nnplayground.data.text.corpus import alphabet_of, corpus_of, occur_in
 from nnplayground.data.text.datasets import text_dataset
 
 LEAST_LINES = 10  # different ones
 LEAST_PROSE = 300  # letters
+LAST_PASSAGE = 100  # letters; so many are not repeated by chance
 SAMPLE = 20_000  # the letters that guesses go by
 LONG_LINE = 30  # an item of a list is shorter, on average
 _UNWRITTEN = re.compile("[\0\x1a\ufeff\u200b\xad\ud800-\udfff]")  # editors' marks, which nobody sees
@@ -99,7 +100,10 @@ def dataset_of(source: Source, read_as: str | None = None) -> Dataset:
         if form == "lines"
         else lazy_tr("Read as running prose. For a list with one item a line, give --as lines.")
     )
-    return text_dataset(source.name, corpus, notes=source.notes if read_as else (guess, *source.notes))
+    notes = [*source.notes] if read_as else [guess, *source.notes]
+    if form == "prose":  # which is tested on its end
+        notes += _repeated_prose([text[-LAST_PASSAGE:]], text[:-LAST_PASSAGE])
+    return text_dataset(source.name, corpus, notes=tuple(notes))
 
 
 def with_test_text(dataset: Dataset, test: Path | Source) -> tuple[Dataset, tuple[Text, ...]]:
@@ -133,8 +137,16 @@ def with_test_text(dataset: Dataset, test: Path | Source) -> tuple[Dataset, tupl
             count,
         )
         notes.append(note.format(count=count))
+    if spec.form == "prose":
+        passages = both.texts(np.arange(both.own_pieces, len(both.bounds) - 1))
+        notes += _repeated_prose(passages, own)
     tested = text_dataset(dataset.name, both, spec.window, spec.every_position, spec.answer_after)
     return replace(tested, notes=(*dataset.notes, *notes)), tuple(notes)
+
+
+def _repeated_prose(passages: list[str], training: str) -> list[Text]:
+    note = lazy_tr("Passages of the test text stand in the training text too, which flatters the test.")
+    return [note] if any(occur_in(passages, [training], "prose")) else []
 
 
 def lines_in(path: Path) -> tuple[list[str], tuple[Text, ...]]:

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from nnplayground.base.i18n import N_
+from nnplayground.base.i18n import N_, tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import PARTS, Part
+from nnplayground.data.text.corpus import occur_in
+from nnplayground.state.checkpoint import Checkpoint
 
 LEAKS: dict[Part, str] = {
     "test": N_(
@@ -30,10 +32,25 @@ def held_out_part(data: PreparedData, row: Floats, stored_row: int | None) -> Pa
     return None if part == "train" else part
 
 
+def leak_warning(before: Checkpoint, after: Checkpoint) -> str:
+    """What to say if a change of data holds out rows that the weights were trained on. Otherwise empty."""
+    if before.data is not None and after.data is not None and before.progress.step:
+        for part, text in LEAKS.items():
+            if count := trained_rows_in(part, before.data, after.data):
+                return tr(text).format(count=count)
+    return ""
+
+
 def trained_rows_in(part: Part, before: PreparedData, after: PreparedData) -> int:
     """How many rows of that part were training rows before."""
     if after.dataset is before.dataset:
         return int(np.isin(after.rows[part], before.rows["train"]).sum())
+    if (windows := after.dataset.windows) and before.dataset.windows:
+        if before.dataset.windows.corpus is windows.corpus:
+            trained = np.isin(after.pieces[part], before.pieces["train"])
+        else:  # such as the same list with a line more, which splits quite differently
+            trained = np.array(occur_in(after.texts(part), before.texts("train"), windows.spec.form), bool)
+        return int(np.diff(windows.first_rows)[after.pieces[part][trained]].sum())
     if after.schema.input.series and after.dataset.timeline is before.dataset.timeline:
         shift = after.schema.input.size - before.schema.input.size  # another window renumbers the rows
         return int(np.isin(after.rows[part] + shift, before.rows["train"]).sum())

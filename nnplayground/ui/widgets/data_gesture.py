@@ -7,7 +7,7 @@ from nnplayground.base.i18n import tr
 from nnplayground.data.prepared import PreparedData
 from nnplayground.document.document import Document
 from nnplayground.editing import edits
-from nnplayground.explain.evaluation.leaks import LEAKS, trained_rows_in
+from nnplayground.explain.evaluation.leaks import leak_warning
 from nnplayground.state.checkpoint import Checkpoint
 
 
@@ -35,13 +35,13 @@ class DataGesture:
     def finish(self) -> None:
         document, before, self._before = self._document, self._before, None
         document.end_gesture()
-        after = document.checkpoint
-        if before is None or before.data is None or after.data is None or not before.progress.step:
-            return
-        for part, text in LEAKS.items():
-            if count := trained_rows_in(part, before.data, after.data):
-                document.notify(tr(text).format(count=count), tr("Reset"), document.reset)
-                return
+        if before is not None:
+            warn_of_leak(document, before)
+
+
+def warn_of_leak(document: Document, before: Checkpoint) -> None:
+    if warning := leak_warning(before, document.checkpoint):
+        document.notify(warning, tr("Reset"), document.reset)
 
 
 def _same(one: PreparedData, other: PreparedData) -> bool:
