@@ -108,6 +108,8 @@ def test_prose_is_tested_on_its_end(tmp_path):
         (RUSSIAN, lambda text: text.encode("utf-16")),
         (RUSSIAN, lambda text: text.encode("cp1251")),
         (RUSSIAN, lambda text: text.encode("cp866")),
+        (GERMAN, lambda text: text.replace("\n", ", ") + ".\n"),
+        (GERMAN, lambda text: '"' + text.replace("\n", '"\r\n"') + '"'),
     ],
 )
 def test_a_list_is_the_same_however_it_was_saved(read, lines, save):
@@ -138,10 +140,9 @@ def test_tables_stay_tables_and_broken_ones_keep_their_messages(read):
         ("anna\nbo\n" * 50, None, "needs 10 different lines, and has 2"),
         ("", "lines", "and has 0"),
         (PROSE[:200], None, "prose needs 300 letters"),
-        ("".join(map(chr, range(0x4E00, 0x5200))), None, "1,025 different letters: the limit is 1,000"),
         (PROSE * 3, None, "the limit is 20,000 letters"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_unusable_text_gets_a_message(read, monkeypatch, text, form, message):
     monkeypatch.setattr(limits, "MAX_TEXT_LETTERS", 20_000)
@@ -179,3 +180,12 @@ def test_prose_that_repeats_its_test_part_says_so(read, tmp_path):
     (path := tmp_path / "test.txt").write_text(PROSE[777:1500], "utf-8")
     for dataset in read(PROSE * 2), with_test_file(read(PROSE), path)[0]:
         assert "flatters" in str(dataset.notes[-1])
+
+
+def test_of_too_many_letters_the_rarest_share_a_sign(read, tmp_path):
+    letters = "".join(map(chr, range(0x4E00, 0x5200)))
+    (path := tmp_path / "test.txt").write_text(f"{letters[-1]}{letters[0]}語", "utf-8")
+    dataset, _ = with_test_file(read(letters + letters[:25:-1]), path)
+    assert dataset.windows.corpus.text().startswith("□" * 26 + letters[26:])
+    assert "26, which make up 1.3%" in str(dataset.notes[1])
+    assert PreparedData(dataset).texts("test") == [f"{letters[-1]}□□\n"]

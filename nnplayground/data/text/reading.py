@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
@@ -16,7 +17,7 @@ from nnplayground.data.specs.alphabet import END, Form, listed
 from nnplayground.data.tables.fasta import is_fasta
 from nnplayground.data.tables.source import read_bytes
 from nnplayground.data.tables.text import decode
-from nnplayground.data.text.corpus import alphabet_of, corpus_of, occur_in
+from nnplayground.data.text.corpus import corpus_of, occur_in
 from nnplayground.data.text.datasets import text_dataset
 
 LEAST_LINES = 10  # different ones
@@ -24,8 +25,10 @@ LEAST_PROSE = 300  # letters
 LAST_PASSAGE = 100  # letters; so many are not repeated by chance
 SAMPLE = 20_000  # the letters that guesses go by
 LONG_LINE = 30  # an item of a list is shorter, on average
+RARE = "□"
 _UNWRITTEN = re.compile("[\0\x1a\ufeff\u200b\xad\ud800-\udfff]")  # editors' marks, which nobody sees
 _NUMERAL = re.compile(r"[-+−]?[\d.,:/-]*\d([eE][-+]?\d+)?[,;]?")
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _SEPARATOR = re.compile(r'\t|[,;|]"?[\w,;|-]')
 _OTHER_FORMATS = re.compile(
     r'\s*(\[\s*[\[{]|\{\s*"|@relation)|.*^@data', re.IGNORECASE | re.MULTILINE | re.DOTALL
@@ -73,6 +76,8 @@ def looks_like_text(content: bytes | str) -> bool:
 def guess_form(text: str) -> Form:
     """Prose has long lines, or many that end as sentences and clauses do."""
     lines = _items(text[:SAMPLE])
+    if _is_enumeration(lines):
+        return "lines"
     punctuated = sum(line[-1] in ".,;:!?…。，" for line in lines)
     return (
         "prose" if sum(map(len, lines)) > LONG_LINE * len(lines) or 3 * punctuated > len(lines) else "lines"
@@ -82,11 +87,9 @@ def guess_form(text: str) -> Form:
 def dataset_of(source: Source, read_as: str | None = None) -> Dataset:
     """The text as `lines` or as `prose`, or as what it seems to be. The notes say what was guessed."""
     form = cast(Form, read_as or guess_form(source.text))
-    text = _cleaned(source.text, form)
-    if len(alphabet := alphabet_of(text)) > limits.MAX_CLASSES:
-        message = tr("The text has {count:,} different letters: the limit is {limit:,}.")
-        raise PlaygroundError(message.format(count=len(alphabet), limit=limits.MAX_CLASSES))
-    corpus = corpus_of(text, form, alphabet=alphabet)
+    notes = [*source.notes]
+    text = _with_few_letters(_cleaned(source.text, form, notes), notes)
+    corpus = corpus_of(text, form)
     if form == "prose" and len(text) < LEAST_PROSE:
         message = tr("There is too little text to learn from: prose needs {least} letters, and has {count}.")
         raise PlaygroundError(message.format(least=LEAST_PROSE, count=len(text.strip())))
@@ -100,21 +103,38 @@ def dataset_of(source: Source, read_as: str | None = None) -> Dataset:
         if form == "lines"
         else lazy_tr("Read as running prose. For a list with one item a line, give --as lines.")
     )
-    notes = [*source.notes] if read_as else [guess, *source.notes]
     if form == "prose":  # which is tested on its end
         notes += _repeated_prose([text[-LAST_PASSAGE:]], text[:-LAST_PASSAGE])
-    return text_dataset(source.name, corpus, notes=tuple(notes))
+    return text_dataset(source.name, corpus, notes=tuple(notes) if read_as else (guess, *notes))
+
+
+def _with_few_letters(text: str, notes: list[Text]) -> str:
+    """The text with one sign for all its rarest letters, if it has more than an alphabet may."""
+    if len(set(text)) <= limits.MAX_CLASSES:
+        return text
+    counts = Counter(text)
+    ranked = [letter for letter, _ in counts.most_common() if letter not in (END, RARE)]
+    rare = ranked[limits.MAX_CLASSES - 2 :]
+    note = lazy_tr(
+        "An alphabet holds {limit:,} letters, so the rarest are all read as {sign}. "
+        "Such letters: {count:,}, which make up {share:.1f}% of the text."
+    )
+    share = 100 * sum(counts[letter] for letter in rare) / len(text)
+    notes.append(note.format(limit=limits.MAX_CLASSES, sign=RARE, count=len(rare), share=share))
+    return text.translate(dict.fromkeys(map(ord, rare), RARE))
 
 
 def with_test_text(dataset: Dataset, test: Path | Source) -> tuple[Dataset, tuple[Text, ...]]:
     """The data with that as its test text, and the notes on reading it."""
     windows, source = dataset.require_windows(), read_text(test) if isinstance(test, Path) else test
     corpus, spec, notes = windows.corpus, windows.spec, list(source.notes)
-    own, text = corpus.text(stop=corpus.test_start), _cleaned(source.text, spec.form)
+    own, text = corpus.text(stop=corpus.test_start), _cleaned(source.text, spec.form, notes)
     strange = "".join(sorted(set(text) - set(spec.alphabet)))
     unknown = spec.unknown(strange)
     text = text.translate({ord(each): each.swapcase() for each in strange if each not in unknown})
-    if unknown:
+    if len(spec.alphabet) == limits.MAX_CLASSES and RARE in spec.alphabet:
+        text = text.translate(dict.fromkeys(map(ord, unknown), RARE))
+    elif unknown:
         letter = f"[{re.escape(unknown)}]"
         text, count = re.subn(f"(?m)^.*{letter}.*\n" if spec.form == "lines" else letter, "", text)
         note = (
@@ -152,15 +172,27 @@ def _repeated_prose(passages: list[str], training: str) -> list[Text]:
 def lines_in(path: Path) -> tuple[list[str], tuple[Text, ...]]:
     """A file's lines that are not empty, and the notes on reading it."""
     source = read_text(path)
-    return [line for line in _cleaned(source.text, "prose").split(END) if line], source.notes
+    return [line for line in _cleaned(source.text, "prose", []).split(END) if line], source.notes
 
 
-def _cleaned(text: str, form: Form) -> str:
+def _cleaned(text: str, form: Form, notes: list[Text]) -> str:
     """The text in composed letters, with one kind of line end. A list loses its empty lines."""
     _check_length(len(text))
     text = unicodedata.normalize("NFC", _UNWRITTEN.sub("", text).replace("\xa0", " "))
     lines = _items(text) if form == "lines" else text.strip().replace("\r\r\n", END).splitlines()
+    if form == "lines" and _is_enumeration(lines):
+        lines = _items(re.sub("[,;]", END, text.strip().removesuffix(".")))
+        notes.append(lazy_tr("Each comma or semicolon is read as the end of an item."))
+    elif form == "lines" and all(map(_QUOTED.fullmatch, lines)):  # a CSV file's only column
+        lines = _items(END.join(line[1:-1].replace('""', '"') for line in lines))
     return END.join([*lines, ""])
+
+
+def _is_enumeration(lines: list[str]) -> bool:
+    """Whether a few lines hold many items, with a comma or semicolon after most words."""
+    text = " ".join(lines[:LEAST_LINES])
+    marks = text.count(",") + text.count(";")
+    return len(lines) < LEAST_LINES < marks / max(len(lines), 1) and 2 * marks > len(text.split())
 
 
 def _items(text: str) -> list[str]:
