@@ -10,7 +10,7 @@ from nnplayground.data.specs import Output
 from nnplayground.editing.architecture_edits import with_fitting_layers
 from nnplayground.editing.correspondence import matched_by_place
 from nnplayground.editing.distillation import HARMLESS, distilled, unexplained
-from nnplayground.editing.neuron_selection import keeping_most_useful
+from nnplayground.editing.neuron_selection import keeping_most_useful, useful_heads_first
 from nnplayground.editing.signals import LazyForward, fitting_rows
 from nnplayground.editing.weight_transfer import Transfer, only_grows
 from nnplayground.engine.architecture import Architecture
@@ -24,6 +24,7 @@ from nnplayground.state.checkpoint import Checkpoint
 
 LEARNED = 0.85  # of the error of guessing: a network below this is worth imitating
 NEGLIGIBLE = 1e-6  # of the outputs' variance: no weight is adjusted to gain less
+HEAD_ROWS = 64  # enough to rank heads
 TYPICAL_ROWS = 500  # enough for a mean
 
 
@@ -37,6 +38,10 @@ def carried_over(
     if not _has_rows(now.data) or only_grows(old.architecture, architecture):
         return _unadjusted(now, old, architecture, now.data)
     rows, targets = _training_rows(now, fitting_rows(old.architecture, architecture))
+    if (order := useful_heads_first(old, architecture, rows[:HEAD_ROWS])) is not None:
+        old = Network(old.architecture, old.parameters[order], None if old.cut is None else old.cut[order])
+        if (moments := now.progress.moments) is not None:
+            now = replace(now, progress=replace(now.progress, moments=moments[:, order]))
     before = LazyForward(old, rows)
     said = before.outputs(old.architecture.output)
     # Imitating a network that has learned nothing would only spoil a good start.

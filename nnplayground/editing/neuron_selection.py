@@ -8,7 +8,9 @@ import numpy as np
 from nnplayground.editing.signals import LazyForward
 from nnplayground.engine.architecture import Architecture
 from nnplayground.engine.arrays import Array, Indices
+from nnplayground.engine.inference import predict
 from nnplayground.engine.layers import WeightedSum
+from nnplayground.engine.network import Network
 
 # In a wider layer, size alone settles the clear cases, and only this many around the cut are weighed up.
 CANDIDATES = 256
@@ -30,6 +32,34 @@ def keeping_most_useful(before: LazyForward, architecture: Architecture) -> Arch
             kept = tuple(full.neurons[place] for place in most_useful(deciding, layer.size))
             layers[index] = replace(layer, off=full.off).with_neurons(kept)
     return replace(architecture, layers=tuple(layers))
+
+
+def useful_heads_first(network: Network, architecture: Architecture, rows: Array) -> Indices | None:
+    """An order of the parameters that changes no output, and has last the heads that the edit can best spare.
+
+    None if no layer loses a head. A head is as useful as the outputs change without it.
+    """
+    old, order = network.architecture, None
+    for layer in architecture.layers:
+        was = old.find(layer.id)
+        if was is None or not layer.has("heads") or layer.heads >= (count := old.layers[was].heads):
+            continue
+        order = np.arange(old.size) if order is None else order
+        places = {
+            block.parameter.name: np.arange(block.span.start, block.span.stop).reshape(block.parameter.shape)
+            for block in old.blocks
+            if block.connection == old.incoming[was][0]
+        }
+        places["output"] = places["output"].T  # now each head owns a run of rows in all of them
+        said, harm = predict(network, rows), []
+        for own in places["output"].reshape(count, -1):
+            parameters = network.parameters.copy()
+            parameters[own] = 0
+            harm.append(np.square(predict(network.with_parameters(parameters), rows) - said).sum())
+        kept, gone = np.split(np.argsort(np.negative(harm), kind="stable"), [layer.heads])
+        for by_head in (each.reshape(count, -1) for each in places.values()):
+            order[by_head] = by_head[[*sorted(kept), *gone]]
+    return order
 
 
 def _most_useful(before: LazyForward, index: int, count: int) -> Indices:

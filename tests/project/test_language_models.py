@@ -17,6 +17,7 @@ from nnplayground.cli import main
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.text.reading import Source, dataset_of
 from nnplayground.editing import edits
+from nnplayground.editing.architecture_edits import resize_layer
 from nnplayground.explain.text import pair_counts
 from nnplayground.project import recipes
 from nnplayground.project.examples import EXAMPLES
@@ -203,3 +204,11 @@ def test_an_edited_text_says_that_its_test_part_was_trained_on(run, caplog, tmp_
     assert "flatters" not in caplog.text
     model.use_data("new.txt")
     assert "already trained on" in caplog.text
+
+
+def test_the_head_that_goes_is_the_least_useful():
+    model = api.load("transformer")
+    model.parameters["4.output"][:, 8:16] = 0
+    before = model.checkpoint
+    after = edits.with_architecture(before, resize_layer(before.network.architecture, 4, 3))
+    assert next_chances(after, "lond") == pytest.approx(next_chances(before, "lond"), abs=1e-5)
