@@ -56,7 +56,7 @@ NETWORKS = {
     "transformer": lambda: blocks(text(), cut=0.2, optimizer="adamw", weight_decay=0.5),
     "prose": lambda: blocks(text("prose"), slopes=True, optimizer="sgd", weight_decay=0.3),
     "answers": lambda: make(
-        text(answer_after="="),
+        text(window=12, answer_after="="),
         replace(embedding(1), frozen=True),
         layers.attention(3, 1, 1),
         per_position(SIZE, "softmax"),
