@@ -7,7 +7,7 @@ from dataclasses import replace
 from nnplayground.base import limits
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import Text, lazy_ngettext, lazy_tr, tr
-from nnplayground.data.dataset import Dataset
+from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.specs import LetterSequence
 from nnplayground.data.specs.alphabet import AMINO_ACIDS, END, NUCLEOTIDES, listed
 
@@ -61,6 +61,13 @@ def sequence_notes(spec: LetterSequence, texts: Sequence[str]) -> list[Text]:
         note = lazy_tr("The network has never seen {letters}, and reads a blank in their place.")
         notes.append(note.format(letters=listed(unknown)))
     return notes
+
+
+def repeats_note(rows: Floats) -> list[Text]:
+    """A warning if some sequences are the same to the network, since a split may part them."""
+    count = len(rows) - len({row.tobytes() for row in rows})
+    note = lazy_tr("Sequences that repeat another: {count:,}. Copies among the test rows flatter the test.")
+    return [note.format(count=count)] if count else []
 
 
 def shortened(dataset: Dataset, window: int) -> Dataset:

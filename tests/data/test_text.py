@@ -189,3 +189,8 @@ def test_of_too_many_letters_the_rarest_share_a_sign(read, tmp_path):
     assert dataset.windows.corpus.text().startswith("□" * 26 + letters[26:])
     assert "26, which make up 1.3%" in str(dataset.notes[1])
     assert PreparedData(dataset).texts("test") == [f"{letters[-1]}□□\n"]
+
+
+def test_repeated_sequences_get_a_warning(read):
+    records = [f">x{n}|{'ab'[n % 2]}\nACGTACGT{'A' * (n % 20)}\n" for n in range(23)]
+    assert any("repeat another: 3." in str(note) for note in read("".join(records)).notes)

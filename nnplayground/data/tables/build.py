@@ -16,7 +16,7 @@ from nnplayground.data.images.greys import are_digits_from_zero, pixel_range, to
 from nnplayground.data.images.photos import as_photos, reading_note
 from nnplayground.data.images.pixel_names import in_picture_order
 from nnplayground.data.read_options import GUESS, ReadOptions
-from nnplayground.data.sequences import sequence_notes, sequence_spec
+from nnplayground.data.sequences import repeats_note, sequence_notes, sequence_spec
 from nnplayground.data.specs import (
     DRAWING,
     Classes,
@@ -115,7 +115,7 @@ def build_dataset(table: Table, plan: Plan, report: Report = silent) -> Dataset:
         texts = list(compress(column.sequences(), keep))
         spec = sequence_spec(column.name, texts, places[0])
         schema, inputs = Schema(spec, output), spec.rows(texts)
-        notes += sequence_notes(spec, texts)
+        notes += sequence_notes(spec, texts) + repeats_note(inputs)
     else:
         features = tuple(_feature(table, plan, at, notes) for at in places)
         plottable = len(features) <= 2 and not plan.places("category")

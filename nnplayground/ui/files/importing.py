@@ -18,7 +18,7 @@ from nnplayground.ui.files.asking import DATA_FILES, ask_file_to_read
 from nnplayground.ui.files.recent import remember_file
 from nnplayground.ui.files.saving import ProjectFile
 from nnplayground.ui.tasks.background import run_in_background
-from nnplayground.ui.widgets.data_gesture import warn_of_leak
+from nnplayground.ui.widgets.data_gesture import switch_data
 
 if TYPE_CHECKING:
     from nnplayground.ui.files.import_reading import Reading
@@ -110,9 +110,7 @@ def _preview(file: ProjectFile, reading: "Reading") -> None:
 
     def put_in_place(keep_layers: bool, start: Checkpoint) -> None:
         if keep_layers:
-            before = document.checkpoint
-            document.edit(tr("Change data"), lambda now: start)
-            warn_of_leak(document, before)
+            switch_data(document, lambda now: start)
         elif not file.replace(Work(Project(start.require_data().dataset.name, start))):
             return
         preview.accept()

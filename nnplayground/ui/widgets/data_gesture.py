@@ -8,6 +8,7 @@ from nnplayground.data.prepared import PreparedData
 from nnplayground.document.document import Document
 from nnplayground.editing import edits
 from nnplayground.explain.evaluation.leaks import leak_warning
+from nnplayground.project.recipes import needs_new_network
 from nnplayground.state.checkpoint import Checkpoint
 
 
@@ -36,10 +37,23 @@ class DataGesture:
         document, before, self._before = self._document, self._before, None
         document.end_gesture()
         if before is not None:
-            warn_of_leak(document, before)
+            _warn_of_leak(document, before)
 
 
-def warn_of_leak(document: Document, before: Checkpoint) -> None:
+def switch_data(document: Document, change: edits.Edit) -> None:
+    """Makes an edit that brings other data, and says if that cost the network or spoils the test."""
+    before = document.checkpoint
+    if not document.edit(tr("Change data"), change):
+        return
+    data = document.checkpoint.require_data()
+    if needs_new_network(before.schema, data.schema):
+        text = tr("No layer suits both kinds of data, so this is a new network for “{name}”.")
+        document.notify(text.format(name=data.dataset.title), tr("Undo"), document.undo)
+    elif data.schema.input.text:
+        _warn_of_leak(document, before)
+
+
+def _warn_of_leak(document: Document, before: Checkpoint) -> None:
     if warning := leak_warning(before, document.checkpoint):
         document.notify(warning, tr("Reset"), document.reset)
 

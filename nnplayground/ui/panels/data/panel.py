@@ -41,7 +41,7 @@ from nnplayground.ui.widgets.controls import (
     row,
     set_name_and_tooltip,
 )
-from nnplayground.ui.widgets.data_gesture import DataGesture
+from nnplayground.ui.widgets.data_gesture import DataGesture, switch_data
 from nnplayground.ui.widgets.flow import Flow
 from nnplayground.ui.widgets.host import host_of
 from nnplayground.ui.widgets.number_field import NumberField
@@ -253,7 +253,7 @@ class DataPanel(Panel):
             self._use(load_builtin(key))
 
     def _use(self, dataset: Dataset) -> None:
-        self.document.edit(tr("Change data"), lambda now: recipes.switched_to(now, dataset))
+        switch_data(self.document, lambda now: recipes.switched_to(now, dataset))
 
     # Changing it a little
 
