@@ -96,10 +96,14 @@ def _tanh_derivative(z: Array, a: Array, out: Array) -> list[Op]:
     return [partial(np.square, a, out), partial(np.subtract, ONE, out, out)]
 
 
+def _at_least(least: float, z: Array, out: Array) -> Op:
+    # Comparing with an array is five times as quick as comparing with one number.
+    floor = np.full(z.shape if z.size <= SMALL_SIGNAL else z.shape[-1], least, out.dtype)
+    return partial(np.maximum, z, floor, out=out)
+
+
 def _relu(z: Array, out: Array) -> list[Op]:
-    # Comparing with an array of zeros is five times as quick as comparing with 0.
-    zeros = np.zeros(z.shape if z.size <= SMALL_SIGNAL else z.shape[-1], z.dtype)
-    return [partial(np.maximum, z, zeros, out=out)]
+    return [_at_least(0, z, out)]
 
 
 def _leaky_relu(leak: float, z: Array, out: Array) -> list[Op]:
@@ -107,7 +111,7 @@ def _leaky_relu(leak: float, z: Array, out: Array) -> list[Op]:
 
 
 def _leaky_relu_derivative(leak: float, z: Array, a: Array, out: Array) -> list[Op]:
-    return [partial(np.greater, z, ZERO, out), partial(np.maximum, out, leak, out=out)]
+    return [partial(np.greater, z, ZERO, out), _at_least(leak, out, out)]
 
 
 def _normal_share(z: Array) -> Array:

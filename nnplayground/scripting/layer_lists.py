@@ -110,13 +110,9 @@ class LayerList:
         first, *spare, last = old.layers
         plan, blocks = [first], []
         if old.letters and not (hidden and hidden[0].kind in ("embedding", "one-hot")):
-            plan += spare[
-                : 2
-                if last.kind == "per-position"
-                and old.layers[2].kind == "position"
-                and all(each.kind != "position" for each in hidden)
-                else 1
-            ]
+            plan.append(spare[0])  # its embedding stays, and so does its position
+            if all(each.kind != "position" for each in hidden):
+                plan += [each for each in spare[1:2] if each.kind == "position"]
         bent = (each.activation for each in reversed(spare) if each.activation != "linear")
         usual = activation_named(self.activation or next(bent, "relu")).name
         for request in hidden:

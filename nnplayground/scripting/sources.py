@@ -68,15 +68,13 @@ def open_data(
         dataset = data
     else:
         dataset = _from_memory(data, targets, reading)
-    if (
-        (isinstance(data, Dataset) or _is_pair(data))
-        and targets
-        and set(targets) != set(dataset.schema.targets)
-    ):
+    has_answers = isinstance(data, Dataset) or _is_pair(data)
+    if has_answers and targets and set(targets) != set(dataset.schema.targets):
         raise PlaygroundError(tr("A table has its own answers, so leave the target out."))
     tested = dataset if test is None or isinstance(test, Real) else _with_test(dataset, test, reading)
     if not is_named(data):
-        warn(tested.notes[len(dataset.notes) * isinstance(data, Dataset) :])
+        said = data.notes if isinstance(data, Dataset) else ()  # by `table`
+        warn(tested.notes[len(said) :])
     return tested
 
 

@@ -3,5 +3,14 @@
 import subprocess
 import sys
 
-for benchmark in ("training", "transformer", "tables", "window", "motion", "features", "importing"):
+for benchmark in (
+    "training",
+    "transformer",
+    "tables",
+    "window",
+    "motion",
+    "features",
+    "importing",
+    "estimators",
+):
     subprocess.run([sys.executable, "-m", f"tests.benchmarks.{benchmark}"], check=True)

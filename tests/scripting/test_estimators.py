@@ -1,4 +1,6 @@
+import doctest
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,6 +23,11 @@ def test_scikit_learns_own_checks_pass(kind):
     estimator = kind([16], epochs=10, learning_rate=0.05)
     assert len(check_estimator(estimator, on_skip=None)) > 50
     check_dataframe_column_names_consistency(kind.__name__, estimator)
+
+
+def test_the_manuals_example_runs_as_printed():
+    manual = Path(__file__).parents[2] / "docs" / "reference" / "scikit-learn.md"
+    assert doctest.testfile(str(manual), module_relative=False, encoding="utf-8") == (0, 6)
 
 
 def test_a_search_over_a_pipeline_is_the_same_with_several_jobs():
