@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
@@ -25,7 +24,8 @@ from nnplayground.ui.learn.attempt import Attempt
 from nnplayground.ui.learn.earlier import earlier_list, earlier_work
 from nnplayground.ui.learn.handing_in import hand_in
 from nnplayground.ui.learn.learner import Learner, store_progress, write_networks
-from nnplayground.ui.learn.lists import LessonList, on_short_path, outline, teachers_notes, welcome
+from nnplayground.ui.learn.lesson_list import LessonList, on_short_path
+from nnplayground.ui.learn.lists import chain_tabs, outline, teachers_notes, welcome
 from nnplayground.ui.learn.page import LessonPage
 from nnplayground.ui.learn.pointer import CONTROLS, TABS, Pointer
 from nnplayground.ui.learn.resuming import (
@@ -307,11 +307,10 @@ class LearnPanel(QWidget):
         self._change.hide()
         self.show()
         controls = [
-            each for each in content.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus
+            each
+            for each in chain_tabs(content, self.next, self.back)
+            if each.isVisibleTo(content) and each.isEnabled()
         ]
-        controls = [each for each in controls if each.isVisibleTo(content) and each.isEnabled()]
-        for before, after in pairwise([*controls, self.next, self.back]):
-            QWidget.setTabOrder(before, after)
         first = next(iter(controls), self._all)
         (first if self.attempt is None or not self.attempt.is_answered else self.next).setFocus()
         self.shown_changed.emit(True)
