@@ -67,10 +67,9 @@ class LessonFile:
 
     def say(self, text: str) -> str:
         """One of its texts in the user's language. A teacher's words stay as they are."""
-        if not (self.shipped and text):
-            return text
-        kept = self.past.words.get(text.strip(), {}) if self.past else {}
-        return kept.get(language().code) or tr(text.strip())
+        if self.past:
+            return self.past.words.get(text.strip(), {}).get(language().code, text)
+        return tr(text.strip()) if self.shipped and text else text
 
     def say_answer(self, page: Step, given: str) -> str:
         return "; ".join(map(self.say, split_choices(given))) if page.choices else given

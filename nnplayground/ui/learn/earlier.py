@@ -1,6 +1,7 @@
 """A learner's work on lessons that have changed since, shown as it was asked."""
 
 import re
+import textwrap
 from collections.abc import Callable
 from functools import partial
 
@@ -11,6 +12,7 @@ from nnplayground.document.work import Work
 from nnplayground.explain.notation.numbers import show
 from nnplayground.lessons.checks import MEASURES
 from nnplayground.lessons.editions import Edition
+from nnplayground.lessons.marks import page_title
 from nnplayground.lessons.reading import LessonFile
 from nnplayground.state.checkpoint import Project
 from nnplayground.ui.files.saving import ProjectFile
@@ -18,7 +20,7 @@ from nnplayground.ui.learn.learner import Learner
 from nnplayground.ui.learn.lists import entry, state_text
 from nnplayground.ui.learn.prose import Prose
 from nnplayground.ui.style import theme
-from nnplayground.ui.widgets.controls import STRETCH, button, column, holding, label, row
+from nnplayground.ui.widgets.controls import STRETCH, Role, button, column, holding, label, row
 
 PICTURE = re.compile(r"!\[([^\]]*)\]\([^)]*\)")  # an edition holds no files
 
@@ -26,9 +28,12 @@ PICTURE = re.compile(r"!\[([^\]]*)\]\([^)]*\)")  # an edition holds no files
 def earlier_list(learner: Learner, editions: list[Edition], chosen: Callable[[Edition], object]) -> QWidget:
     entries = []
     for edition in editions:
-        title = LessonFile.of_past(edition).say(edition.lesson.title)
-        state = state_text(edition.lesson, learner.progress(edition))
-        entries.append(entry(partial(chosen, edition), title, title, (f"{title}  {state}", "strong")))
+        file, progress = LessonFile.of_past(edition), learner.progress(edition)
+        title, state = file.say(edition.lesson.title), state_text(edition.lesson, progress)
+        steps = (page for at, page in enumerate(edition.lesson.pages) if at in progress.worked_on)
+        about = textwrap.shorten(", ".join(page_title(file, page) for page in steps), 70, placeholder="…")
+        lines: list[tuple[str, Role]] = [(f"{title}  {state}", "strong"), (about, "caption")]
+        entries.append(entry(partial(chosen, edition), title, about, *lines))
     text = tr(
         "These lessons have changed or moved since. Steps that still ask the same have kept their ticks."
     )

@@ -45,6 +45,8 @@ class Lessons:
             self.belongings.answers.append((attempt.learner, attempt.lesson, attempt.index, given))
         elif page.choices and self.random.random() < 0.7:
             click(self.random.choice(page.choices))
+            if attempt.page.several:
+                click(page.submit)
         if self.random.random() < 0.6:
             attempt.turn_to(self.random.randrange(len(attempt.lesson.pages)), self.random.random() < 0.2)
         return None
