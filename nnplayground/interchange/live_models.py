@@ -118,12 +118,13 @@ def _import_module(module: Any, example: Any, greys: str | None) -> Opened:
     rows = np.atleast_2d(
         side_by_side([*map(numbers_in, columns.values())]) if columns else numbers_in(example)
     )
+    dtype = example.dtype if torch.is_tensor(example) and not example.is_floating_point() else torch.float32
     file, name = io.BytesIO(), type(module).__name__
     try:
         with warnings.catch_warnings(action="ignore"):
             own = copy.deepcopy(module).cpu().float().eval()  # the user's stays as it is
             # The newer exporter needs onnxscript, and takes seconds.
-            torch.onnx.export(own, (torch.tensor(rows[:1], dtype=torch.float32),), file, dynamo=False)
+            torch.onnx.export(own, (torch.tensor(rows[:1], dtype=dtype),), file, dynamo=False)
     except Exception as error:  # the module's own code has run, and can raise anything
         message = tr("PyTorch could not export {name} for an example of shape {shape}: {reason}")
         raise PlaygroundError(message.format(name=name, shape=rows.shape, reason=error)) from error
