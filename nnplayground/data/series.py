@@ -59,4 +59,5 @@ def with_window(dataset: Dataset, window: int) -> Dataset:
         return dataset
     check_window(window, len(timeline.times))
     spec = replace(spec, window=window, features=())
-    return series_dataset(dataset.name, spec, timeline, dataset.notes, dataset.schema.missing)
+    recut = series_dataset(dataset.name, spec, timeline, dataset.notes, dataset.schema.missing)
+    return replace(recut, builtin=dataset.builtin)

@@ -89,9 +89,9 @@ def _of_data(read: Callable[[PreparedData], Value | None]) -> Callable[[Situatio
 def _score(part: Part, metric: str, title: str) -> Measure:
     def read(situation: Situation) -> float | None:
         score = situation.scores.get(part)
-        return None if score is None else float(getattr(score, metric))
+        return None if score is None else score.of(metric)
 
-    return Measure(float, title, read, share=metric == "accuracy", scored=True)
+    return Measure(float, title, read, share=metric.endswith("accuracy"), scored=True)
 
 
 def _gap(metric: str, larger: Part, smaller: Part, title: str) -> Measure:
@@ -237,6 +237,7 @@ MEASURES: dict[str, Measure] = {
     "neurons_off": Measure(
         float, N_("neurons switched off"), lambda s: sum(len(layer.off) for layer in s.now.network.layers)
     ),
+    "skips": Measure(float, N_("skip connections"), lambda s: len(s.now.network.architecture.skips)),
     "activation": Measure(str, N_("hidden activation"), _hidden_activation),
     "output_activation": Measure(str, N_("output activation"), lambda s: s.now.network.layers[-1].activation),
     "largest_weight": Measure(float, N_("largest weight"), _largest_weight),
@@ -252,6 +253,9 @@ MEASURES: dict[str, Measure] = {
     "train_loss": _score("train", "loss", N_("training loss")),
     "train_rmse": _score("train", "rmse", N_("training RMSE")),
     "validation_accuracy": _score("validation", "accuracy", N_("validation accuracy")),
+    "validation_balanced_accuracy": _score(
+        "validation", "balanced_accuracy", N_("balanced validation accuracy")
+    ),
     "validation_loss": _score("validation", "loss", N_("validation loss")),
     "validation_rmse": _score("validation", "rmse", N_("validation RMSE")),
     "test_accuracy": _score("test", "accuracy", N_("test accuracy")),
@@ -324,6 +328,7 @@ MEASURES: dict[str, Measure] = {
     ),
     "race_winner": Measure(str, N_("winner of the race"), lambda s: s.window.tried.race_winner),
     "stuck_runs": Measure(float, N_("runs that got stuck"), lambda s: s.window.tried.stuck_runs),
+    "threshold": Measure(float, N_("threshold"), lambda s: s.window.tried.threshold, share=True),
     "took_seed": _flag(N_("a seed was taken"), N_("no seed was taken"), lambda s: s.window.tried.took_seed),
 }
 

@@ -19,6 +19,7 @@ from nnplayground.engine.activations import activation_named
 from nnplayground.engine.settings import SETTINGS, Settings
 from nnplayground.lessons.checks import Value
 from nnplayground.project import recipes
+from nnplayground.project.data_options import with_data_options
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.nnp.reader import read_project
 from nnplayground.state.checkpoint import Checkpoint
@@ -65,6 +66,8 @@ class Setup(TomlTable):
 
     example: str | None = None  # or a .nnp file beside the lesson
     data: str | None = None
+    noise: Annotated[float, Field(ge=0, le=1)] | None = None
+    window: Annotated[int, Field(ge=1)] | None = None
     validation: Annotated[float, Field(ge=0, le=0.5)] | None = None  # its share of the rows
     scaled: bool | None = None
     hidden: list[int] | None = None
@@ -84,6 +87,8 @@ class Setup(TomlTable):
             raise ValueError(tr("validation needs an example or data in the same setup"))
         if self.data is not None:
             require_known(self.data, [name for name in CATALOGUE if name != "usps"], N_("data set"))
+        if self.noise is not None and not (self.data and CATALOGUE[self.data].generated):
+            raise ValueError(tr("noise needs data of generated points in the same setup"))
         if self.example is not None and not self.example.endswith(".nnp"):
             require_known(self.example, EXAMPLES, N_("example"))
         for name, value in self.settings.items():
@@ -110,8 +115,12 @@ class Setup(TomlTable):
         elif self.example is not None:
             now = read_project(io.BytesIO(read(self.example)), self.example).current
         if self.data is not None:
-            dataset = load_builtin(self.data)
+            generated = CATALOGUE[self.data].generated
+            if generated and self.noise is not None:
+                generated = replace(generated, noise=self.noise)
+            dataset = load_builtin(self.data, generated)
             now = recipes.on_dataset(now, dataset) if self.example else recipes.starter(dataset)
+        now = with_data_options(now, window=self.window)
         if self.validation is not None:
             data = now.require_data()
             now = edits.with_data(now, replace(data, split=replace(data.split, validation=self.validation)))

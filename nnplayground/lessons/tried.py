@@ -1,6 +1,8 @@
-"""What the user has done with the map, the landscape, fooling and many seeds, for lessons to check."""
+"""What the user has done with the map, the landscape, fooling, seeds and the threshold, for lessons."""
 
 from dataclasses import dataclass
+
+from nnplayground.explain.evaluation.roc import OWN_THRESHOLD
 
 
 @dataclass(frozen=True)
@@ -13,3 +15,4 @@ class Tried:
     race_winner: str | None = None  # the optimizer that won the last race, or "" if none did
     stuck_runs: int | None = None  # the last time that many seeds were trained to the end
     took_seed: bool = False
+    threshold: float = OWN_THRESHOLD

@@ -49,7 +49,9 @@ def test_generated_sets_follow_their_controls(name):
     assert len(dataset) == 101
     assert dataset.schema.input.standardise == (name == "line")
     assert dataset.schema.input.standardise or np.abs(dataset.inputs).max() < 3.6
-    if dataset.schema.classes:
+    if name == "rare":
+        assert np.bincount(dataset.labels).tolist() == [96, 5]
+    elif dataset.schema.classes:
         assert np.ptp(np.bincount(dataset.labels)) <= 1
 
     def rows(*controls):
@@ -60,7 +62,7 @@ def test_generated_sets_follow_their_controls(name):
     assert rows(101, 0.3, 5) != rows(101, 0, 5)
 
 
-@pytest.mark.parametrize("name", GENERATED)
+@pytest.mark.parametrize("name", [name for name in GENERATED if name != "rare"])  # its classes overlap
 def test_generated_sets_can_be_learned(name):
     dataset = load_builtin(name)
     model, least = (

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
-from nnplayground.data.builtin import digits, peptides, points, protein, texts
+from nnplayground.data.builtin import digits, peptides, points, protein, series, texts
 from nnplayground.data.builtin.by_hand import load_by_hand
 from nnplayground.data.builtin.gates import gate
 from nnplayground.data.dataset import Dataset, Generated
@@ -85,6 +85,9 @@ _ENTRIES = (
     _points(
         "clusters", N_("Four blobs"), N_("Four classes, each around its own centre."), points.clusters, 400
     ),
+    _points(
+        "rare", N_("A rare class"), N_("One point in twenty is B, and lies among the A."), points.rare, 1000
+    ),
     _points("plane", N_("Plane"), N_("Predict the height of a tilted plane."), points.plane),
     _points("hills", N_("Hills"), N_("Predict the height of two hills and two hollows."), points.hills, 500),
     _points(
@@ -129,6 +132,20 @@ _ENTRIES = (
         N_("Short proteins, letter by letter: some kill microbes, and the others span a membrane."),
         "sequence",
         peptides.load_peptides,
+    ),
+    _stored(
+        "visitors",
+        N_("Visitors"),
+        N_("A museum's visitors, month by month (made-up data)."),
+        "series",
+        series.load_visitors,
+    ),
+    _stored(
+        "random-walk",
+        N_("Random walk"),
+        N_("A price that goes up or down each month by the toss of a coin."),
+        "series",
+        series.load_random_walk,
     ),
     _places("places-en", N_("British places"), N_("The names of British towns and villages.")),
     _places("places-de", N_("German places"), N_("The names of German towns and villages.")),

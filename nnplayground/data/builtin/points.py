@@ -27,14 +27,16 @@ def value_schema() -> Schema:
 
 @dataclass(frozen=True)
 class Shapes:
-    """A generator of classes of equal size in the plane. Noise moves the points."""
+    """A generator of classes in the plane. Noise moves the points."""
 
     classes: int
     place: Callable[[Indices, Generator], Floats]  # each point's class → (points, 2)
+    first_share: int = 1  # points of the first class for each one of another
 
     def __call__(self, settings: Generated) -> Dataset:
         rng = _random_source(settings)
-        labels = np.arange(settings.count) % self.classes
+        labels = np.arange(settings.count) % (self.classes + self.first_share - 1)
+        labels[labels >= self.classes] = 0
         points = self.place(labels, rng) + rng.normal(0, settings.noise, (settings.count, 2))
         points /= 1 + 0.4 * settings.noise  # noisy points stay in view
         return Dataset("", class_schema(self.classes), points, labels.astype(float), generated=settings)
@@ -117,6 +119,12 @@ def _circles(labels: Indices, rng: Generator) -> Floats:
     return _polar(radius, 2 * np.pi * _evenly_spread(labels, rng))
 
 
+def _rare(labels: Indices, rng: Generator) -> Floats:
+    """A blob within an evenly filled disc."""
+    disc = _polar(REACH * np.sqrt(rng.random(len(labels))), rng.uniform(0, 2 * np.pi, len(labels)))
+    return np.where(labels[:, None], _blob(len(labels), 1.45, rng) + 0.9, disc)
+
+
 def _xor(labels: Indices, rng: Generator) -> Floats:
     right = np.arange(len(labels)) // 2 % 2
     signs = 2 * np.column_stack([right, right ^ labels]) - 1
@@ -150,6 +158,7 @@ xor_points = Shapes(2, _xor)
 spiral = _spirals(arms=2, turns=1.5)
 three_spirals = _spirals(arms=3, turns=1.0)
 clusters = Shapes(4, _clusters)
+rare = Shapes(2, _rare, first_share=19)
 plane = Function(value_schema(), lambda x1, x2: 0.3 * x1 + 0.2 * x2)
 hills = Function(value_schema(), _hills)
 line = Function(

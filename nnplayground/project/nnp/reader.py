@@ -272,7 +272,12 @@ class _Reader:
         self._window_cells += len(timeline.times) * spec.window  # these take memory, but no room in the file
         if self._window_cells > 2 * limits.MAX_CELLS:
             raise TooLargeError
-        return series_dataset(record.name, spec, timeline, record.notes, record.columns.missing)
+        known = record.builtin is None or (
+            record.builtin in CATALOGUE and CATALOGUE[record.builtin].kind == "series"
+        )
+        require(known, tr("Its rows are not those of the built-in set that it names."))
+        dataset = series_dataset(record.name, spec, timeline, record.notes, record.columns.missing)
+        return replace(dataset, builtin=record.builtin)
 
     def _text(self, record: records.DatasetRecord, spec: TextWindow) -> Dataset:
         cut = {

@@ -32,7 +32,9 @@ CONTROLS = {
     "dropout": "dropout",
     "schedule": "schedule",
     "patience": "patience",
+    "balance": "balance",
     "choose-data": "chooseData",
+    "window-length": "windowLength",
 }
 TRAINING_CONTROLS = (
     "learning-rate",
@@ -43,6 +45,7 @@ TRAINING_CONTROLS = (
     "dropout",
     "schedule",
     "patience",
+    "balance",
 )
 TABS = {place.name for place in PANELS if place.area == "tabs"}
 RING = 4

@@ -91,11 +91,16 @@ class Prose(QLabel):
         style = (
             f"<style>p, ul, ol, table {{ margin-top: {theme.GRID}px; margin-bottom: 0; }}"
             "ul, ol { margin-left: -20px; } strong, th { font-weight: 600; }"
+            f"pre {{ margin-top: {theme.GRID}px; margin-bottom: 0; white-space: pre-wrap; }}"
             f"td {{ border-bottom: 1px solid {colours.line}; }}"
             f"th {{ border-bottom: 1px solid {colours.border}; text-align: left; }}</style>"
         )
         body = to_html(self.source, self._draw).replace(
             "<table ", '<table style="border-collapse: collapse" '
+        )
+        flags = Qt.TextInteractionFlag  # code is there to be copied
+        self.setTextInteractionFlags(
+            flags.TextSelectableByMouse if "<pre>" in body else flags.NoTextInteraction
         )
         self.setText(style + body.replace(" = ", "&nbsp;=&nbsp;"))  # "x = 0" stays on one line
 

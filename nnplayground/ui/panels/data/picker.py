@@ -52,6 +52,7 @@ GROUPS: dict[InputKind, str] = {
     "table": N_("Tables"),
     "text": N_("Text"),
     "sequence": N_("Sequences"),
+    "series": N_("Time series"),
 }
 TILE_WIDTH, TILES_ACROSS = 100, 7
 
@@ -99,7 +100,7 @@ class DataPicker(QFrame):
                 groups["points"],
                 groups["gate"],
                 row(groups["drawing"], groups["table"], spacing=0),
-                row(groups["text"], groups["sequence"], spacing=0),
+                row(groups["text"], groups["sequence"], groups["series"], spacing=0),
                 _group(N_("Your own"), own),
                 margin=12,
             )

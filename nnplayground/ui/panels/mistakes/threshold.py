@@ -86,6 +86,7 @@ class ThresholdPanel(Panel):
 
     def _move(self, threshold: float) -> None:
         self.chart.threshold = threshold
+        self.document.view.note_tried(threshold=threshold)
         self.slider.show_value(threshold)
         self._show()
 
