@@ -84,6 +84,23 @@ def test_ink_on_any_paper_is_a_drawing_and_colour_or_shading_a_photo():
         assert are_photos([photo.convert("RGB")])
 
 
+@pytest.mark.parametrize(
+    ("paper", "pen"),
+    [
+        ((220, 180, 120), (30, 50, 170)),  # under a lamp
+        ((250, 235, 110), RED),
+        ((35, 85, 60), (230, 230, 230)),
+        ((255, 255, 255), (40, 40, 40)),
+    ],
+)
+def test_lines_are_a_drawing_on_paper_of_any_colour_in_a_shadow_on_a_desk(paper, pen):
+    sheet = Image.new("RGB", (200, 200), (130, 85, 45))
+    sheet.paste(paper, (20, 0, 200, 180))
+    sheet.paste(pen, (60, 40), written(strokes_of(DIGITS[6][1]), pen=3))
+    shadow = np.clip(np.linspace(-4, 4, 200), 0, 1)[:, None] * [0.4, 0.35, 0.25]
+    assert not are_photos([Image.fromarray((sheet * (1 - shadow)).astype(np.uint8))])
+
+
 def test_photos_are_read_whole_and_upright_however_they_were_stored(tmp_path):
     wide = Image.new("RGB", (1200, 400), RED)
     wide.paste(BLUE, (1050, 0, 1200, 400))  # which a crop would lose

@@ -16,6 +16,9 @@ _SAMPLE = 21  # pictures that are enough to judge all by
 _SIDE = 128
 _PLAIN_SHARE = 0.15  # where so many pixels have one grey, the background was made by a program
 _THICKEST_LINE = 0.25  # of the drawing's size; a disc comes to 0.5
+_LEAST_INK = 32  # of 255
+_BARE_SHARE = 0.6  # of the paper
+_LEFT_EDGES = 0.02  # a shadow's edge is soft beside a pen's
 _LEAST_TINT = 24  # of 255
 _DEEP_TINT = 0.4  # saturation
 _LEAST_SHADING = 0.08  # of the darkest ink
@@ -36,13 +39,30 @@ def are_photos(pictures: Iterable[Image.Image]) -> bool:
 def _is_photo(picture: Image.Image) -> bool:
     small = picture.copy()
     small.thumbnail((_SIDE, _SIDE), Image.Resampling.BOX)
+    grey = np.asarray(small.convert("L"))
+    if _is_lines_on_paper(grey.astype(np.float32)) or _is_lines_on_paper(-grey.astype(np.float32)):
+        return False
     if _has_coloured_area(small):
         return True
-    grey = np.asarray(small.convert("L"))
     shades = np.bincount(grey.ravel())
     if shades.max() >= _PLAIN_SHARE * grey.size:
         return _has_shaded_area(np.abs(grey - np.float32(shades.argmax())))
     return not _is_one_sided(small.convert("L"))
+
+
+def _is_lines_on_paper(grey: Floats) -> bool:
+    """Whether wiping out dark lines leaves bare paper, of whatever colour and in whatever light."""
+    reach, (down, across) = max(grey.shape) // 16, np.array(grey.shape) // 6
+    middle = np.s_[down : len(grey) - down, across : grey.shape[1] - across]  # the desk may show around it
+    paper = -dilate(-dilate(grey, reach), reach)[middle]
+    ink = paper - grey[middle]
+    if ink.max() < _LEAST_INK or np.mean(ink < 0.15 * ink.max()) < _BARE_SHARE:
+        return False
+    return _edges(paper) < _LEFT_EDGES * _edges(ink) and not _is_area(ink > ink.max() / 2)
+
+
+def _edges(grey: Floats) -> float:
+    return float(sum(np.square(np.diff(grey, axis=axis)).sum() for axis in (0, 1)))
 
 
 def _has_coloured_area(picture: Image.Image) -> bool:
