@@ -4,8 +4,9 @@ A pen can be as straight as a printer, so a line is judged by where it ends. A p
 picture or into another printed line, or dwarfs the writing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,15 +57,27 @@ def without_lines(darkness: Floats, grain: float) -> Floats:
     printed = _anchored(lines, darkness.shape)
     if printed and _is_cropped_to_digit(darkness, printed, faintest):
         return darkness
-    if printed and not _writing_height(_erase(darkness, printed), faintest):
+
+    @cache
+    def without(*lines: _Line) -> tuple[Floats, list[Indices]]:
+        """The picture without these lines, and the components of its ink."""
+        erased = _erase(darkness, lines)
+        return erased, _ink_components(erased, faintest)
+
+    if printed and not without(*printed)[1]:
         # Nothing else is there, so an upright line that is not like the others is a 1.
         printed = [line for line in printed if not _could_be_one(line, printed, darkness.shape)]
+    if len(printed) < len(lines) and len(components := without(*printed)[1]) > 1:
+        curved = without(*lines)[0] > faintest
+        if frames := [each for each in components if _is_frame(each, components, curved)]:
+            darkness = np.where(dilate(mask_of(frames, darkness.shape), 2), 0, darkness)
+            without.cache_clear()
     level = [line for line in lines if not line.upright and line not in printed]
-    darkness = _without_frames(darkness, printed, lines, faintest)
-    if level and (height := _writing_height(_erase(darkness, printed + level), faintest)):
+    if level and (writing := without(*printed, *level)[1]):
+        height = np.ptp(np.concatenate(writing)[:, 1]) + 1
         printed += [line for line in level if len(line.x) > _UNDERLINE * height and height > 5 * line.width]
-    erased = _erase(darkness, printed)
-    return erased if not printed or _writing_height(erased, faintest) else np.zeros_like(darkness)
+    erased, writing = without(*printed)
+    return erased if writing or not printed else np.zeros_like(darkness)
 
 
 def _is_lone_digit(inked: Mask) -> bool:
@@ -213,33 +226,21 @@ def _is_cropped_to_digit(darkness: Floats, lines: list[_Line], faintest: float) 
     )
 
 
-def _without_frames(darkness: Floats, printed: list[_Line], lines: list[_Line], faintest: float) -> Floats:
-    """The ink without open and rounded boxes: components of straight lines that dwarf the writing."""
-    if len(printed) == len(lines):
-        return darkness
-    components, curved = (
-        _ink_components(_erase(darkness, printed), faintest),
-        _erase(darkness, lines) > faintest,
-    )
-
-    def is_frame(component: Indices) -> bool:
-        low, high, size = component.min(axis=0), component.max(axis=0), np.ptp(component, axis=0)
-        others = [
-            other for other in components if other is not component and np.ptp(other[:, 1]) > 0.3 * size[1]
-        ]
-        if not others or curved[component[:, 1], component[:, 0]].mean() > 0.35:
-            return False
-        if size[0] > 0.3 * size[1]:
-            return any(
-                size.max() > 1.15 * np.ptp(other[:, 1]) > 0.3 * size.min()
-                and ((other > low) & (other < high)).all(axis=1).mean() > 0.1
-                for other in others
-            )
-        writing = np.concatenate(others)
-        gap = max(writing[:, 0].min() - high[0], low[0] - writing[:, 0].max())
-        return bool(size[1] > max(1.4 * np.ptp(writing[:, 1]), 0.7 * len(darkness)) and gap > 0.08 * size[1])
-
-    return np.where(dilate(mask_of(filter(is_frame, components), darkness.shape), 2), 0, darkness)
+def _is_frame(component: Indices, components: list[Indices], curved: Mask) -> bool:
+    """Whether it is an open or rounded box: made of straight lines, and dwarfing the writing."""
+    low, high, size = component.min(axis=0), component.max(axis=0), np.ptp(component, axis=0)
+    others = [other for other in components if other is not component and np.ptp(other[:, 1]) > 0.3 * size[1]]
+    if not others or curved[component[:, 1], component[:, 0]].mean() > 0.35:
+        return False
+    if size[0] > 0.3 * size[1]:
+        return any(
+            size.max() > 1.15 * np.ptp(other[:, 1]) > 0.3 * size.min()
+            and ((other > low) & (other < high)).all(axis=1).mean() > 0.1
+            for other in others
+        )
+    writing = np.concatenate(others)
+    gap = max(writing[:, 0].min() - high[0], low[0] - writing[:, 0].max())
+    return bool(size[1] > max(1.4 * np.ptp(writing[:, 1]), 0.7 * len(curved)) and gap > 0.08 * size[1])
 
 
 def _could_be_one(line: _Line, printed: list[_Line], shape: tuple[int, ...]) -> bool:
@@ -265,12 +266,7 @@ def _ink_components(darkness: Floats, faintest: float) -> list[Indices]:
     ]
 
 
-def _writing_height(darkness: Floats, faintest: float) -> int:
-    components = _ink_components(darkness, faintest)
-    return int(np.ptp(np.concatenate(components)[:, 1])) + 1 if components else 0
-
-
-def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
+def _erase(darkness: Floats, lines: Iterable[_Line]) -> Floats:
     """Makes a line's pixels as dark as what lies beside it, except where ink darkens or widens it."""
     erased = darkness.copy()
     heavier = np.zeros_like(darkness)  # how many times darker or wider than usual the line is
@@ -280,10 +276,11 @@ def _erase(darkness: Floats, lines: list[_Line]) -> Floats:
         x = np.arange(max(line.x[0] - int(half) - 1, 0), min(line.x[-1] + int(half) + 2, sheet.shape[1]))
         y = np.interp(x, line.x, line.y)
         above, below = np.floor(y - half).astype(np.intp), np.ceil(y + half).astype(np.intp)
-        beside = np.maximum(*(sheet[r.clip(0, last), x] * (r == r.clip(0, last)) for r in (above, below)))
+        inside = (edges := np.array([above, below])).clip(0, last)
+        beside = (sheet[inside, x] * (inside == edges)).max(axis=0)
         rows = np.minimum(above + 1 + np.arange(int(2 * half) + 1)[:, None], below - 1).clip(0, last)
         band = sheet[rows, x]
-        weight = (band * (np.diff(rows, axis=0, prepend=-1) > 0)).sum(axis=0)
+        weight = band[0] + (band[1:] * (rows[1:] > rows[:-1])).sum(axis=0)
         usual = max(quantile(weight, 0.3), 0) + 0.15 * line.darkness
         times = np.maximum(band / line.darkness, weight / usual)
         # Crossing lines are darker too, and one that the edge cuts lengthwise has no usual weight.
