@@ -175,7 +175,7 @@ def test_the_stuck_xor_lies_in_a_hollow_that_no_racer_leaves():
     stuck = finish(Run(opened("xor-stuck")).until(2000))
     assert stuck.curve.points[-1].scores["train"].loss > 0.3
     assert all(each.losses[-1] > 0.3 for each in raced(stuck).descents.values())
-    indices = tuple(spot.parameter(stuck.network) for spot in choose_two_parameters([], stuck.network))
+    indices = tuple(spot.parameter(stuck.network) for spot in choose_two_parameters([], stuck))
     land = finish(survey(Request(stuck, [stuck], indices, Extent.around_zero(stuck.network, indices))))
     assert land.heights.min() < 0.1  # the better valley is in view
     parameters = stuck.network.parameters.copy()
@@ -201,10 +201,22 @@ def test_contours_of_a_cone_are_whole_circles():
 
 
 def test_a_cut_link_is_neither_offered_nor_kept():
-    network = opened("xor").network
-    chosen, cut = choose_two_parameters([], network), cut_links(network, [0])
+    now = opened("xor")
+    chosen, cut = choose_two_parameters([], now), cut_links(now.network, [0])
     assert 0 not in selectable_parameters(cut)
-    assert [spot.parameter(cut) for spot in choose_two_parameters(chosen, cut)] == [8, 1]
+    assert [spot.parameter(cut) for spot in choose_two_parameters(chosen, replace(now, network=cut))] == [
+        8,
+        1,
+    ]
+
+
+def test_the_landscape_does_not_start_with_the_weights_of_a_dead_neuron():
+    now = opened("draw")
+    layer, unit = choose_two_parameters([], now)[0].source
+    parameters = now.network.parameters.copy()
+    parameters[now.network.bias_index(layer, unit)] = -1000
+    dead = replace(now, network=now.network.with_parameters(parameters))
+    assert (layer, unit) not in [spot.source for spot in choose_two_parameters([], dead)]
 
 
 def test_the_ends_of_a_nearly_flat_landscape_read_differently():

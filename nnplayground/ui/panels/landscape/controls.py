@@ -65,7 +65,7 @@ class WeightChoices(QWidget):
     def _show(self, wanted: list[Spot | None]) -> None:
         assert self._now is not None
         now, network = self._now, self._now.network
-        self.spots = choose_two_parameters(wanted, network)
+        self.spots = choose_two_parameters(wanted, now)
         self.indices = tuple(index for spot in self.spots if (index := index_of(spot, network)) is not None)
         if not self._offered.keys() >= set(self.indices) or not self.indices:
             self._offered = selectable_parameters(network) | dict(zip(self.indices, self.spots, strict=True))
