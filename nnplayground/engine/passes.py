@@ -19,7 +19,8 @@ from nnplayground.engine.threads import WORTH_A_THREAD
 MICRO_BATCH_PRODUCTS = 120_000_000
 MICRO_BATCH_VALUES = 350_000
 MICRO_BATCH_WINDOW_VALUES = 2_000_000
-MICRO_BATCH_ROWS = 32  # fewer cost so much in calls and weights that thrice those values are better
+MICRO_BATCH_ROWS = 16  # fewer cost so much in calls and weights that thrice those values are better
+MICRO_BATCH_TEXTS = 32  # the same for a transformer, whose step has many more calls
 MICRO_BATCH_POSITIONS = 512  # with fewer, a transformer spends its time on fetching its weights
 UPDATE_PRODUCTS = 32  # updating one parameter takes about as long as this many products
 SHARES = 2  # the slot of the scratch memory for a term that is about to be added to a signal
@@ -34,8 +35,10 @@ def micro_batch_rows(architecture: Architecture) -> int:
     # Many weights take a while just to be fetched from memory, so fewer rows would hardly be quicker.
     products = max(MICRO_BATCH_PRODUCTS, UPDATE_PRODUCTS * architecture.size)
     in_cache = min(MICRO_BATCH_VALUES // units, MICRO_BATCH_WINDOW_VALUES // (in_windows + 1))
-    rows = min(products // architecture.products, max(in_cache, min(3 * in_cache, MICRO_BATCH_ROWS)), 4096)
-    if (positions := architecture.shapes[-1].positions) > 1:
+    positions = architecture.shapes[-1].positions
+    wanted = MICRO_BATCH_TEXTS if positions > 1 else MICRO_BATCH_ROWS
+    rows = min(products // architecture.products, max(in_cache, min(3 * in_cache, wanted)), 4096)
+    if positions > 1:
         affordable = 4 * MICRO_BATCH_PRODUCTS // architecture.products
         rows = max(rows, min(MICRO_BATCH_POSITIONS // positions, affordable))
     return 1 << (max(rows, 2).bit_length() - 1)

@@ -13,6 +13,7 @@ from nnplayground.engine.batches import Dropout
 from nnplayground.engine.inference import backpropagate, predict, trace
 from nnplayground.engine.initializers import initial_network
 from nnplayground.engine.layers.winograd import Winograd
+from nnplayground.engine.passes import micro_batch_rows
 from nnplayground.engine.settings import FULL_BATCH, Settings
 from nnplayground.engine.trainer import DivergedError, Trainer
 from nnplayground.project.examples import EXAMPLES
@@ -63,6 +64,12 @@ def test_any_number_of_cores_gives_the_same_bits(with_cores, monkeypatch, plan, 
             results.append(np.r_[trainer.network().parameters, predict(trainer.network(), IMAGES).ravel()])
         assert (len(used) > 1) == (count > 1)
         np.testing.assert_array_equal(results[-1], results[0])
+
+
+def test_a_batch_of_the_convolution_has_a_part_for_each_of_four_cores():
+    assert EXAMPLES["convolution"].settings.batch_size == 4 * micro_batch_rows(
+        network_of(CONVOLUTION).architecture
+    )
 
 
 def test_small_networks_start_no_threads(with_cores, monkeypatch):

@@ -187,7 +187,7 @@ def test_a_step_follows_the_mean_over_letters_however_the_batch_is_split(monkeyp
     units = sum(shape.units for shape in SMALL.shapes)
     monkeypatch.setattr(passes, "MICRO_BATCH_VALUES", rows_at_once * units)
     monkeypatch.setattr(passes, "MICRO_BATCH_POSITIONS", 0)
-    monkeypatch.setattr(passes, "MICRO_BATCH_ROWS", 0)
+    monkeypatch.setattr(passes, "MICRO_BATCH_TEXTS", 0)
     assert passes.micro_batch_rows(SMALL) == rows_at_once
     network, inputs, targets = random_case(SMALL, rows=23)
     settings = Settings(optimizer="sgd", learning_rate=0.1, batch_size=19, row_order="as-given")
