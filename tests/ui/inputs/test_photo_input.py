@@ -5,8 +5,10 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from nnplayground import api
 from nnplayground.explain.inside.selection import Spot
 from nnplayground.ui.files.import_preview import ImportPreview
+from nnplayground.ui.inputs.row.verdict import Verdict
 from tests.discs import discs
 from tests.ui.driving import click, named, settle
 from tests.ui.files.answering import drop, finish_tasks, notice
@@ -57,3 +59,11 @@ def test_photos_from_the_preview_to_fool_it(qtbot, open_window, tmp_path):
     click(fool.start)
     qtbot.waitUntil(lambda: fool.result is not None)
     assert fool.result.fooled and np.allclose(fool.result.images[0], mine)
+
+
+def test_the_answers_caption_is_translated(qtbot, open_window, tmp_path, speak):
+    api.build(discs(tmp_path / "discs", 3), image_size=8).train(1).save(tmp_path / "discs.nnp")
+    speak("de")
+    window = open_window(tmp_path / "discs.nnp")
+    settle(qtbot, window)
+    assert window.findChild(Verdict).readings[0].target == "Klasse"

@@ -138,7 +138,8 @@ class SamplePanel(Panel):
                 )
             return
         guess, truth = schema.output.winner(outputs), None if probe.answer is None else int(probe.answer)
-        reading = TargetAnswer(schema.target, schema.classes[guess])
+        caption = tr("class") if schema.input.picture else schema.target
+        reading = TargetAnswer(caption, schema.classes[guess])
         if truth is not None:
             remark = tr("right") if guess == truth else target.format(answer=schema.classes[truth])
             reading = reading._replace(remark=remark, right=guess == truth)

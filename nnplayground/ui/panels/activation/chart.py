@@ -41,7 +41,7 @@ class ActivationChart(Plot):
     def __init__(self) -> None:
         tip = tr(
             "The neuron turns its sum z into g(z). The dashed slope g′ says how readily it learns there. "
-            "The dot is the current input. The grey bars show where z falls for the training rows, and the "
+            "The dot is the current input. The grey bars show where z falls for the training data, and the "
             "arrows how many lie beyond the edge. The shaded regions have no sharp borders."
         )
         super().__init__(tr("Activation curve"), "activationCurve", tip)
