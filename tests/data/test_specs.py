@@ -12,7 +12,8 @@ from nnplayground.ui.inputs.registry import INPUTS
 
 
 def test_every_kind_of_input_has_a_starter_and_views():
-    assert set(get_args(InputKind)) == set(recipes.STARTERS) == set(INPUTS)
+    letters = {"text", "sequence"}  # their networks are not dense, and have recipes of their own
+    assert set(get_args(InputKind)) == set(recipes.STARTERS) | letters == set(INPUTS)
 
 
 def test_a_network_without_data_takes_plain_numbers():
