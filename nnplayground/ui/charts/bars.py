@@ -48,6 +48,9 @@ class Bars(Picture):
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
+    def value_of(self, index: int) -> float | None:
+        return None if self.values is None or index == MORE else float(self.values[index])
+
     def text_of(self, value: float) -> str:
         if self.are_shares:
             return chance(value)
@@ -128,14 +131,15 @@ class Bars(Picture):
         colours, places = theme.colours(), self.places()
         winner = None if self.values is None else int(self.values.argmax())
         size = 11 * self.zoom
-        fonts = theme.font(size), theme.font(size + 1, strong=True)
         names_fit_beside = all(len(name) <= 1 for name in self.names)
+        font = theme.letter_font if names_fit_beside else theme.font
+        fonts = font(size), font(size + 1, strong=True)
         for index, place in places.items():
             track = self.track_in(place)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.translucent(colours.hover, 0.75))
             painter.drawRoundedRect(track, 3, 3)
-            value = None if self.values is None or index == MORE else float(self.values[index])
+            value = self.value_of(index)
             is_said = index == winner and not self.writes_winner
             length = min(max(value or 0, 0), 1) * track.width()
             if length >= 0.5:

@@ -225,6 +225,14 @@ def font(size: float = TEXT_SIZE, strong: bool = False) -> QFont:
     return made
 
 
+def letter_font(size: float = TEXT_SIZE, strong: bool = False) -> QFont:
+    """The font for letters that stand alone: in it, a small l and a capital I differ."""
+    made = font(size, strong)
+    for variant in "cv05", "cv08":
+        made.setFeature(QFont.Tag(variant), 1)
+    return made
+
+
 def icon(name: str, colour: str | None = None) -> QIcon:
     """The icon of that name in Material Design Icons 6, such as "play". resources/icons.py adds more."""
     theme = colours()

@@ -24,10 +24,12 @@ class Headline(QLabel):
         self.is_doubtful = False
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, text, font = theme.colours(), self.text() or "?", theme.font(strong=True)
+        colours, text, font = theme.colours(), self.text() or "?", theme.letter_font(strong=True)
         box = self.rect().adjusted(CORNER, 0, -CORNER, 0)
         font.setPixelSize(100)
-        size = min(0.95 * box.height(), 98 * box.width() / max(QFontMetrics(font).horizontalAdvance(text), 1))
+        metrics = QFontMetrics(font)
+        height = 105 if text.isdigit() else metrics.height()  # letters reach below the line
+        size = min(100 * box.height() / height, 98 * box.width() / max(metrics.horizontalAdvance(text), 1))
         font.setPixelSize(max(int(size), theme.px(SMALLEST)))
         ink = colours.line if not self.text() else colours.faint if self.is_doubtful else colours.text
         with QPainter(self) as painter:

@@ -57,6 +57,12 @@ class LetterBars(Bars):
         self.truth = None if outlined is None else self.order.index(outlined)
         self.update()
 
+    def value_of(self, index: int) -> float | None:
+        """The last bar holds all the letters that have none, so that the bars add up to 1."""
+        if index == MORE and self.values is not None:
+            return float(self.values[len(self.places()) - 1 :].sum())
+        return super().value_of(index)
+
     def track_in(self, place: QRectF) -> QRectF:
         return super().track_in(place).adjusted(theme.px(4), 0, 0, 0)  # ⏎ and щ are wider than a digit
 
@@ -65,7 +71,7 @@ class LetterBars(Bars):
         if place is None or self.values is None:
             return ""
         if place == MORE:
-            rest = self.values[len(self.places()) - 1 :].sum()
+            rest = self.value_of(MORE) or 0
             return tr("All other letters together: {chance}").format(chance=percent(rest))
         text = f"{letter_words(self._alphabet[self.order[place]])}: {percent(self.values[place])}"
         if self._untempered is not None:
