@@ -1,11 +1,14 @@
 """Each chart has its ink where its own axes say that the data is, on screen and in every export."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QWidget
 
+from nnplayground.ui.inputs.text.letter_map import LetterPlot
 from nnplayground.ui.panels.landscape.look import GROUND, racer_colour
 from nnplayground.ui.style import theme
 from tests.ui.charts import samples
@@ -137,6 +140,13 @@ def test_landscape(qtbot, open_window, check):
 def test_map(shown, check):
     first, second = (over_card(theme.colours().of_class(label), 0.75) for label in (0, 1))
     check(shown(samples.layer_map()), [(1, 1, first), (9, 2, second)], [(9, 2, first), (1, 2, first)])
+
+
+def test_letter_map(shown, check):
+    chart, vowel = LetterPlot(), over_card(theme.colours().of_class(0), 0.5)
+    chart.chart = SimpleNamespace(units=2, ranges=((0, 10), (0, 5)), places=np.array([(2.0, 1), (8, 4)]))
+    chart.names, chart.classes = ("", ""), ["vowel", "consonant"]
+    check(shown(chart), [(2, 1, vowel)], [(8, 4, vowel), (2, 4, vowel)])
 
 
 def test_boundary(open_window, check):

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
@@ -32,6 +33,21 @@ CLASSES: dict[LetterClass, tuple[str, int]] = {
     "other": (N_("others"), 7),
 }
 MOST_NUMBERS = 8  # of a letter's vector, in its tooltip
+MOST_PARTED, PARTING_ROUNDS = 128, 30  # more letters than that have no room to step aside
+
+
+def parted(points: Floats, distance: float, box: QRectF) -> Floats:
+    """The points, with those that are closer than `distance` pushed apart within the box."""
+    turns = 2.4 * np.arange(len(points))  # so that points in the very same place part as well
+    points = points + 0.01 * np.column_stack([np.cos(turns), np.sin(turns)])
+    for _ in range(PARTING_ROUNDS if len(points) <= MOST_PARTED else 0):
+        ways = points[:, None] - points
+        lengths = np.hypot(ways[..., :1], ways[..., 1:]).clip(1e-9)
+        pushes = (ways / lengths * (distance - lengths).clip(0)).sum(axis=1) / 2
+        if np.abs(pushes).max() < 0.1:
+            break
+        points = (points + pushes).clip((box.left(), box.top()), (box.right(), box.bottom()))
+    return np.asarray(points)
 
 
 class LetterPlot(Plot):
@@ -48,6 +64,7 @@ class LetterPlot(Plot):
         self.alphabet, self.names = "", tuple[str, ...]()
         self.classes: list[LetterClass] = []
         self.ringed: int | None = None  # the last letter typed
+        self.discs: list[QPointF] = []  # where each letter is written
 
     @property
     def radius(self) -> int:
@@ -70,17 +87,24 @@ class LetterPlot(Plot):
         x, y = (Scale(*ends) for ends in self.chart.ranges)
         y = Scale(y.low, y.high, names=("",)) if self.chart.units == 1 else y
         self.add_graph().lay_out(room, x, y, "", self.text_size)
+        points = np.array([self.place_of(letter).toTuple() for letter in range(len(self.classes))])
+        inside = room.adjusted(self.radius, self.radius, -self.radius, -self.radius)
+        self.discs = [QPointF(*each) for each in parted(points, 1.7 * self.radius, inside).tolist()]
 
     def place_of(self, letter: int) -> QPointF:
         assert self.chart is not None
         return self.graphs[0].point(*self.chart.places[letter])
 
     def paint_labels(self, painter: QPainter) -> None:
-        colours, radius, font = theme.colours(), self.radius, theme.font(strong=True)
+        colours, radius, font = theme.colours(), self.radius, theme.letter_font(strong=True)
         font.setPixelSize(round(1.25 * radius))
         painter.setFont(font)
         for letter in sorted(range(len(self.classes)), key=lambda each: self.classes[each] == "vowel"):
-            at, colour = self.place_of(letter), colours.of_class(CLASSES[self.classes[letter]][1])
+            at, colour = self.discs[letter], colours.of_class(CLASSES[self.classes[letter]][1])
+            if (self.place_of(letter) - at).manhattanLength() > radius:  # it has stepped off its own place
+                painter.setPen(theme.translucent(colour, 0.6))
+                painter.drawLine(at, self.place_of(letter))
+                dot(painter, self.place_of(letter), colour, 1.5)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.translucent(colour, 0.5 if self.classes[letter] == "vowel" else 0.22))
             painter.drawEllipse(at, radius, radius)
@@ -91,11 +115,11 @@ class LetterPlot(Plot):
         if self.ringed is not None and is_on_screen(painter):
             painter.setPen(QPen(QColor(theme.colours().accent), 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(self.place_of(self.ringed), self.radius + 1, self.radius + 1)
+            painter.drawEllipse(self.discs[self.ringed], self.radius + 1, self.radius + 1)
 
     def _letter_at(self, at: QPointF) -> int | None:
         letters = range(len(self.classes)) if self.graphs else ()
-        distances = {letter: (self.place_of(letter) - at).manhattanLength() for letter in letters}
+        distances = {letter: (self.discs[letter] - at).manhattanLength() for letter in letters}
         nearest = min(distances, key=distances.__getitem__, default=None)
         return nearest if nearest is not None and distances[nearest] <= 1.5 * self.radius else None
 
