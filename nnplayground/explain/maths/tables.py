@@ -164,7 +164,7 @@ class WorkedHead:
             Line(label, self._scores, score),
             *_softmax_lines("e", self._scores, tr("share α"), self._share_symbol),
         ]
-        return self._by_letter(tr("Letter s"), lines, (3, self.source))
+        return self._by_letter(tr("position s"), lines, (3, self.source))
 
     def mix(self) -> Table:
         """The values' weighted sum, for one part. Column s is position s."""
@@ -182,7 +182,7 @@ class WorkedHead:
             Line(tr("value v{index}").format(index=part), values, value),
             _summed(tr("share × value"), shares * values, product, f"h{part}{superscript(self.layer)}"),
         ]
-        return self._by_letter(tr("Letter s"), lines, (2, len(shares)))
+        return self._by_letter(tr("position s"), lines, (2, len(shares)))
 
     def _by_letter(self, title: str, lines: list[Line], start: Cell) -> Table:
         heads = [f"{s + 1} {self._name(s)}" for s in range(self.position + 1)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen, qGray
 
 from nnplayground.base.i18n import tr
 from nnplayground.ui.diagram.attention_lines import head_colour, shown_heads
@@ -155,7 +155,7 @@ class AttentionGrid:
             for source, weight in (
                 enumerate(weights[row, : row + 1].tolist()) if seen >= NUMBERED_CELL else ()
             ):
-                ink = colours.muted if weight < 0.005 else colours.card if weight > 0.6 else colours.text
+                ink = colours.muted if weight < 0.005 else _ink_on(QColor.fromRgb(int(pixels[row, source])))
                 write(
                     painter,
                     self.cell(head, row, source).adjusted(-4, -4, 4, 4),
@@ -166,3 +166,9 @@ class AttentionGrid:
             painter.setPen(QPen(QColor(colours.text), 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(self.cell(head, focus, 0).united(self.cell(head, focus, focus)))
+
+
+def _ink_on(fill: QColor) -> str:
+    """The colour of text or of paper, whichever differs more from that fill."""
+    colours = theme.colours()
+    return max(colours.text, colours.card, key=lambda ink: abs(qGray(QColor(ink).rgb()) - qGray(fill.rgb())))

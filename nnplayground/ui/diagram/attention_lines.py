@@ -1,6 +1,6 @@
 """Attention as lines between the letters, and the buttons that choose a head."""
 
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -21,6 +21,15 @@ FAINTEST = 0.04  # weaker attention gets no line, unless all is as weak
 MOST_IN_FOCUS, MOST_OTHERS = 24, 48  # lines in one layer
 WIDEST = 6.0
 REACH = 5  # of the pointer
+
+
+class Line(NamedTuple):
+    head: int
+    row: int
+    source: int  # the row that it attends to
+    weight: float
+    start: float  # the heights of its ends
+    end: float
 
 
 def head_colour(head: int) -> QColor:
@@ -46,8 +55,8 @@ def describe(scene: DiagramScene, layer: int, head: int, row: int, source: int) 
     )
 
 
-def _lines(scene: DiagramScene, strip: Strip, in_focus: bool) -> list[tuple[int, int, int, float]]:
-    """The strongest lines into the row in focus, or into the others: head, row, source row and weight."""
+def _lines(scene: DiagramScene, strip: Strip, in_focus: bool) -> list[Line]:
+    """The strongest lines into the row in focus, or into the others."""
     heads, focus = shown_heads(scene, strip.layer), scene.row_in_focus(strip)
     weights = scene.attention(strip.layer)[heads.start : heads.stop]
     weights = weights * ((np.arange(weights.shape[1]) == focus) == in_focus)[:, None]
@@ -56,8 +65,10 @@ def _lines(scene: DiagramScene, strip: Strip, in_focus: bool) -> list[tuple[int,
     found = largest(ranks.ravel(), MOST_IN_FOCUS if in_focus else MOST_OTHERS)
     found = found[weights.ravel()[found] >= min(FAINTEST, weights.max() / 2 or 1)]
     head, row, source = np.unravel_index(found, weights.shape)
-    parts = head + heads.start, row, source, weights.ravel()[found]
-    return list(zip(*(part.tolist() for part in parts), strict=True))
+    offset = (head - (len(heads) - 1) / 2) * min(3.5, 0.6 * strip.row / len(heads))  # heads lie side by side
+    ends = strip.ys[source] + offset, strip.ys[row] + offset
+    parts = head + heads.start, row, source, weights.ravel()[found], *ends
+    return list(map(Line, *(part.tolist() for part in parts)))
 
 
 def _room(layout: LetterLayout, strip: Strip) -> tuple[float, float, bool]:
@@ -67,17 +78,10 @@ def _room(layout: LetterLayout, strip: Strip) -> tuple[float, float, bool]:
     return gap.left() + 1 + LETTER_ROOM * lettered, gap.right() - 3 - LETTER_ROOM * lettered, lettered
 
 
-def _ends(scene: DiagramScene, strip: Strip, head: int, row: int, source: int) -> tuple[float, float]:
-    """The heights of a line's ends. The heads lie side by side within a row."""
-    heads = shown_heads(scene, strip.layer)
-    offset = (head - heads.start - (len(heads) - 1) / 2) * min(3.5, 0.6 * strip.row / len(heads))
-    return float(strip.ys[source]) + offset, float(strip.ys[row]) + offset
-
-
-def _add_curve(path: QPainterPath, left: float, right: float, start: float, end: float) -> QPainterPath:
-    middle = (left + right) / 2
-    path.moveTo(left, start)
-    path.cubicTo(middle, start, middle, end, right, end)
+def _curve(line: Line, left: float, right: float) -> QPainterPath:
+    path, middle = QPainterPath(), (left + right) / 2
+    path.moveTo(left, line.start)
+    path.cubicTo(middle, line.start, middle, line.end, right, line.end)
     return path
 
 
@@ -86,10 +90,7 @@ def focus_curves(
 ) -> list[tuple[QPainterPath, int, float]]:
     """The lines into the row in focus, the strongest first, each with its head and weight."""
     left, right, _ = _room(layout, strip)
-    return [
-        (_add_curve(QPainterPath(), left, right, *_ends(scene, strip, head, row, source)), head, weight)
-        for head, row, source, weight in _lines(scene, strip, True)
-    ]
+    return [(_curve(line, left, right), line.head, line.weight) for line in _lines(scene, strip, True)]
 
 
 def paint_lines(painter: QPainter, scene: DiagramScene, layout: LetterLayout) -> None:
@@ -97,10 +98,12 @@ def paint_lines(painter: QPainter, scene: DiagramScene, layout: LetterLayout) ->
     for strip in layout.attending if scene.trace is not None else ():
         left, right, lettered = _room(layout, strip)
         alone = len(shown_heads(scene, strip.layer)) == 1
-        for head, row, source, weight in _lines(scene, strip, False):
-            curve = _add_curve(QPainterPath(), left, right, *_ends(scene, strip, head, row, source))
-            opacity = (0.1 + 0.8 * weight) * (1 if alone else 0.5)
-            painter.strokePath(curve, QPen(theme.translucent(head_colour(head), opacity), 0))
+        hairs = {head: QPen(head_colour(head), 0) for head in shown_heads(scene, strip.layer)}
+        opacity = painter.opacity()
+        for line in _lines(scene, strip, False):
+            painter.setOpacity(opacity * (0.1 + 0.8 * line.weight) * (1 if alone else 0.5))
+            painter.strokePath(_curve(line, left, right), hairs[line.head])
+        painter.setOpacity(opacity)
         widest = min(WIDEST if alone else 0.7 * WIDEST, max(0.7 * strip.row, 4))
         for curve, head, weight in focus_curves(scene, layout, strip):
             colour = theme.translucent(head_colour(head), min(0.4 + weight, 0.92))
@@ -122,19 +125,18 @@ def line_at(scene: DiagramScene, layout: LetterLayout, point: QPointF) -> tuple[
         left, right, _ = _room(layout, strip)
         if not left <= point.x() <= right:
             continue
-        t = np.linspace(0, 1, 48)  # along the curve, as `_add_curve` bends it
+        t = np.linspace(0, 1, 48)  # along the curve, as `_curve` bends it
         xs, rise = left + (right - left) * (1.5 * t - 1.5 * t**2 + t**3), 3 * t**2 - 2 * t**3
-        distance = partial(_distance, xs - point.x(), rise, point.y())
         for in_focus in (True, False):
-            lines = [line[:3] for line in _lines(scene, strip, in_focus)]
-            found = min(((distance(*_ends(scene, strip, *line)), line) for line in lines), default=None)
+            lines = _lines(scene, strip, in_focus)
+            found = min(((_distance(line, xs, rise, point), line[:3]) for line in lines), default=None)
             if found is not None and found[0] <= REACH:
                 return strip.layer, *found[1]
     return None
 
 
-def _distance(across: Array, rise: Array, y: float, start: float, end: float) -> float:
-    return float(np.hypot(across, start + (end - start) * rise - y).min())
+def _distance(line: Line, xs: Array, rise: Array, point: QPointF) -> float:
+    return float(np.hypot(xs - point.x(), line.start + (line.end - line.start) * rise - point.y()).min())
 
 
 def paint_chips(painter: QPainter, scene: DiagramScene, layout: LetterLayout, layer: int) -> None:

@@ -41,6 +41,8 @@ def values_at(scene: DiagramScene, spot: Spot) -> str:
             else tr("padding")
         )
         lines.append(text)
+        if letter and not number:
+            lines.append(tr("The end of a line. It tells the network that a new one begins."))
     elif spot.is_neuron and scene.trace is not None:
         z, a = (
             show(signals[spot.layer].item(spot.unit or 0), 4) for signals in (scene.trace.z, scene.trace.a)

@@ -172,9 +172,9 @@ def _paint_bias_names(painter: QPainter, layout: Layout) -> None:
             return
 
 
-def _abbreviated(title: str, length: int = 3) -> str:
+def _abbreviated(title: str) -> str:
     """A layer's name with its long words cut short and its number kept, such as "hid. 2"."""
-    return " ".join(f"{word[:length]}." if len(word) > length + 1 else word for word in title.split())
+    return " ".join(f"{word[:3]}." if len(word) > 4 else word for word in title.split())
 
 
 def _settings_wordings(network: Network, index: int) -> list[str]:
@@ -199,8 +199,7 @@ def _paint_control(
         title = "❄ " * layer.frozen + layout.architecture.layer_name(column.layer)
         scaled = [tr("scaled input")] * (column.layer == 0 and scales_inputs(scene.now))
         bare = [title.rstrip("0123456789 ")] * bool(layout.architecture.letters)  # where the names differ
-        wordings = [*scaled, title, *bare, *(_abbreviated(each, 4) for each in bare)]
-        wordings += map(_abbreviated, [title, *bare])
+        wordings = [*scaled, title, *bare, *map(_abbreviated, [title, *bare])]
         write(painter, wide, *wordings, colour=colours.muted, elide=True)
     elif name == "size":
         is_image = column.layer == 0 and column.is_map

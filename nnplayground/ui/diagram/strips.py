@@ -31,7 +31,7 @@ class Strip(Column):
     row: float = 0.0  # from one row to the next
     across: int = 1  # cells in one line of a tile; the channels follow in reading order
 
-    @property
+    @cached_property
     def lines(self) -> int:
         return math.ceil(self.channels / self.across)
 
