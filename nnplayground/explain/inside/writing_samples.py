@@ -11,7 +11,7 @@ from nnplayground.data.splitting import PARTS
 from nnplayground.project.writing import starts_for, text_spec, write_job
 from nnplayground.state.checkpoint import Checkpoint
 
-Verdict = Literal["", "new", "copied", "right", "wrong"]
+Verdict = Literal["", "new", "copied", "right", "wrong", "finished"]
 LINE_LENGTH, PROSE_LENGTH = 40, 160  # the most letters of a sample
 COPIED_LENGTH = 24  # prose that agrees with the text for this many letters in a row counts as copied
 STARTING_LETTERS = 5
@@ -49,9 +49,8 @@ class Originals:
             return Sample(text, given, copied=(yield from self._copied_job(text)))
         line = self._spec.decode(self._spec.encode(text.rpartition(END)[2]))  # in the alphabet's case
         if not self._spec.answer_after:
-            return Sample(
-                text, given, "copied" if line in self.data.training_lines else "new" if line else ""
-            )
+            verdict: Verdict = "copied" if line in self.data.training_lines else "new"
+            return Sample(text, given, "finished" if len(text) == given else verdict)
         truth = self.answered.get(self.question_in(line))
         return Sample(text, given, "" if truth is None else "right" if truth == line else "wrong")
 
@@ -66,8 +65,10 @@ class Originals:
         return tuple(stretches)
 
 
-def samples_job(now: Checkpoint, originals: Originals, count: int, temperature: float) -> Job[list[Sample]]:
-    """Writes that many lines, or one passage of prose.
+def samples_job(
+    now: Checkpoint, originals: Originals | None, count: int, temperature: float
+) -> Job[list[Sample]]:
+    """Writes that many lines, or one passage of prose, and judges them if there are `originals`.
 
     The random numbers are always the same, so whatever changes in the samples comes from the weights.
     """
@@ -76,8 +77,9 @@ def samples_job(now: Checkpoint, originals: Originals, count: int, temperature: 
     starts = starts_for(now, "", 1 if is_prose else count)
     writing = write_job(now, starts, temperature, length=PROSE_LENGTH if is_prose else LINE_LENGTH)
     texts, samples = (yield from part(writing, 0, 2)), []
-    for text, start in zip(texts, starts, strict=True):
-        samples.append((yield from part(originals.judge_job(text, len(start)), 1, 2)))
+    for text, given in zip(texts, map(len, starts), strict=True):
+        judging = originals and part(originals.judge_job(text, given), 1, 2)
+        samples.append((yield from judging) if judging else Sample(text, given))
     return samples
 
 

@@ -71,7 +71,9 @@ class Origin(BaseModel):
             draft=work.draft,
             state=state,
             outline=now.network.architecture.outline(),
-            made_rows=sum(map(len, made_sets(now.data))),
+            made_rows=sum(
+                each.windows.corpus.own_pieces if each.windows else len(each) for each in made_sets(now.data)
+            ),
         )
 
 

@@ -3,15 +3,16 @@
 import math
 from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QLineF, QPoint, Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QWidget
 
+from nnplayground import api
 from nnplayground.base.jobs import finish
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.text.corpus import corpus_of
@@ -24,6 +25,9 @@ from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.project.data_options import with_data_options
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.writing import next_chances, write_job
+from nnplayground.ui.charts.bars import MORE
+from nnplayground.ui.files.shelf import Origin
+from nnplayground.ui.inputs.drawing.answer import Headline
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.style.motion import choose_motion
 from tests.ui.driving import LEFT, click, settle
@@ -73,6 +77,8 @@ def test_the_bars_follow_each_key_the_cursor_and_the_temperature(typing):
         assert bars.values == pytest.approx(np.sort(chances)[::-1], abs=1e-5)
         assert letter.text() == bars.names[0] == spec.names[chances.argmax()]
     assert window.document.checkpoint is now and {"␣", "⏎"} < set(bars.names)
+
+    assert MORE in bars.places() and sum(map(bars.value_of, bars.places())) == pytest.approx(1, abs=1e-5)
 
     second = spec.alphabet[bars.order[1]]
     click(bars, bars.places()[1].center())
@@ -124,6 +130,12 @@ def test_an_unknown_letter_is_named_and_the_line_outlives_edits_and_undo(typing,
     assert plot.graphs[0].value_at(at) == pytest.approx(vectors[spec.alphabet.index("e")], abs=0.01)
     click(plot, at)
     assert panel.line.text() == "ashfoe"
+
+    plot.chart.places[:4] = plot.chart.places[4]  # letters in one place step aside, and can each be read
+    plot.replot()
+    assert min(QLineF(*pair).length() for pair in combinations(plot.discs, 2)) > 1.5 * plot.radius
+    click(plot, plot.discs[3])
+    assert panel.line.text() == "ashfoe" + spec.alphabet[3]
 
 
 def test_write_goes_on_from_the_line_and_sums_are_marked(typing, qtbot):
@@ -191,6 +203,35 @@ def test_pasted_names_are_learned_and_copies_are_marked(typing, qtbot):
     assert panel.answer.bars.names[panel.answer.bars.truth] == samples[0].text[0]
     QTest.keyClick(panel.temperature, Key.Key_Home)
     assert [write(qtbot, window, panel)] == finish(write_job(document.checkpoint, [""], 0))
+    panel.line.setText("bana")
+    assert write(qtbot, window, panel) == "bana" and panel.written.samples[0].verdict == "finished"
+
+    document.edit("Window", lambda now: with_data_options(now, window=2))  # there are more rows than lines
+    assert Origin.of(document.work(), "open").made_rows == len(names)
+
+
+def test_a_network_without_its_text_still_shows_what_it_writes(open_window, qtbot, tmp_path):
+    api.load("bigram").export(tmp_path / "bigram.onnx")
+    window = open_window(str(tmp_path / "bigram.onnx"))
+    settle(qtbot, window)
+    panel = window.workspace.panel("text")
+    written = finish(write_job(window.document.checkpoint, [""] * 12, 1, length=40))
+    assert panel.samples.toPlainText().split("\n")[:3] == written[:3] and not panel.tally.text()
+
+
+def test_the_large_letter_is_whole_and_l_is_not_a_capital_i(qtbot):
+    qtbot.addWidget(headline := Headline("", ""))
+    headline.resize(200, 90)
+
+    def picture(letter):
+        headline.setText(letter)
+        image = headline.grab().toImage()
+        return np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), -1).copy()
+
+    for letter in "gyрÄЙ":
+        assert len(np.unique(picture(letter)[[0, -1]])) == 1, letter
+    stems = [(pixels != pixels[0, 0]).any(axis=0).sum() for pixels in map(picture, "|lI")]
+    assert min(stems[1:]) > 1.5 * stems[0]  # neither is a bare stroke
 
 
 @pytest.mark.parametrize("name", ["bigram", "sums"])

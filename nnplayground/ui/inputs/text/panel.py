@@ -22,7 +22,7 @@ from nnplayground.ui.charts.painting import RIGHT
 from nnplayground.ui.inputs.text.answer import NextLetterView
 from nnplayground.ui.inputs.text.line import TextLine
 from nnplayground.ui.inputs.text.own_text import ask_for_text
-from nnplayground.ui.inputs.text.sheet import Sheet
+from nnplayground.ui.inputs.text.sheet import TAGS, Sheet
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.motion import motion_wanted
 from nnplayground.ui.style.text import plain_tip
@@ -93,7 +93,7 @@ class TextPanel(Panel):
         self._temperature_caption.setToolTip(self.temperature.toolTip())
 
         tip = tr("What Write wrote. Click a letter to see the chances from which it was drawn.")
-        self.written = Sheet("writtenText", tr("Written text"), tip, ("new", "copied", "right", "wrong"))
+        self.written = Sheet("writtenText", tr("Written text"), tip, tuple(TAGS))
         tip = tr(
             "What the network writes by itself, with its present weights. Whatever also stands in the "
             "training text is marked as copied. Click a letter to see the chances from which it was drawn."
@@ -321,7 +321,9 @@ class TextPanel(Panel):
 
     def _sample(self) -> Job[list[Sample]] | None:
         now = self.document.checkpoint
-        if self._originals is None or self._originals.data is not now.data:
+        if not now.schema.input.text or (self._originals and self._originals.data) is not now.data:
+            return None
+        if now.data is None and self._spec.answer_after:  # the questions come from the data
             return None
         return samples_job(now, self._originals, MOST_SAMPLES, self.temperature.number)
 
@@ -329,6 +331,7 @@ class TextPanel(Panel):
         self._all_samples = samples
         samples = samples[: max(self.samples.height() // self.samples.line_height, 1)]
         self.samples.present(samples)
+        self._heading.setVisible(bool(samples) or self._originals is not None)
         verdicts = [sample.verdict for sample in samples]
         if any(sample.copied for sample in samples):
             text = tr("tinted: copied")

@@ -27,6 +27,7 @@ TAGS: dict[Verdict, tuple[str, str]] = {
     "copied": (N_("copied"), "warning"),
     "right": (N_("right"), "good"),
     "wrong": (N_("wrong"), "bad"),
+    "finished": (N_("it ends here"), "muted"),  # or Write would seem to have done nothing
 }
 
 
