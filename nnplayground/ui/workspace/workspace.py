@@ -97,7 +97,8 @@ class Workspace(QWidget):
     def attraction(self) -> str:
         """The panel that the open example or lesson is about, or "diagram". Empty for the usual layout."""
         if self._in_lesson:  # a map needs height, while a tall worked step would give the answers away
-            return "map" if self.shows("map") and not self.shows("activation") else ""
+            tall = () if self.shows("activation") else ("map", "pairs", "letters")
+            return next(filter(self.shows, tall), "")
         example = EXAMPLES.get(self._document.title)
         usual = "pairs" if self.shows("pairs") else "diagram" if self.shows("text") else ""
         name = example.attraction if example else usual
