@@ -18,6 +18,7 @@ PARTS: tuple[Part, ...] = ("train", "validation", "test")
 SPLITS = ("random", "ordered")
 USUAL_VALIDATION = 0.15
 MOST_HELD_OUT = 0.95
+OWN_STREAM = 0x53504C54  # any number that nobody would pick as a seed
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Split:
     seed: int = 0
     fold: tuple[int, int] | None = None  # (k, of how many): that fold stands in for the test set
     ordered: bool = False  # the latest rows are the test rows, and those before them the validation rows
+    # For users' data. A column that they made with default_rng(seed) would otherwise be the sort key.
+    own_stream: bool = False
 
     def __post_init__(self) -> None:
         if not (self.test >= 0 and self.validation >= 0 and self.test + self.validation <= MOST_HELD_OUT):
@@ -51,7 +54,7 @@ def split_rows(dataset: Dataset, split: Split) -> dict[Part, Indices]:
     if dataset.schema.input.is_exhaustive:
         return {"train": rows, "validation": rows[:0], "test": rows[:0]}
     free = len(dataset) - dataset.test_rows
-    rest, test = _shuffled(dataset, free, split.seed), rows[free:]
+    rest, test = _shuffled(dataset, free, split), rows[free:]
     if split.ordered:
         return _split_in_order(dataset, split, rest, test)
     classes = dataset.labels if dataset.schema.classes else np.zeros_like(rows)
@@ -134,9 +137,10 @@ def _split_in_order(dataset: Dataset, split: Split, shuffled: Indices, test: Ind
     }
 
 
-def _shuffled(dataset: Dataset, count: int, seed: int) -> Indices:
-    rng = np.random.default_rng(seed)
-    if not dataset.schema.input.can_be_painted or dataset.schema.input.standardise:
+def _shuffled(dataset: Dataset, count: int, split: Split) -> Indices:
+    is_painted = dataset.schema.input.can_be_painted and not dataset.schema.input.standardise
+    rng = np.random.default_rng((split.seed, OWN_STREAM) if split.own_stream and not is_painted else split.seed)
+    if not is_painted:
         return np.argsort(rng.integers(2**63, size=count, dtype=np.uint64))
     # A painted point takes its key from where it lies, so painting more leaves the others in their parts.
     with np.errstate(over="ignore"):

@@ -133,7 +133,7 @@ def starter(
     if dataset.schema.input.text:
         has_hidden = (options or {}).get("hidden") is not None
         return (text_recipes.next_letter if has_hidden else text_recipes.transformer)(dataset)
-    split = Split(test, ordered=dataset.is_in_time_order)
+    split = Split(test, ordered=dataset.is_in_time_order, own_stream=not dataset.builtin)
     if dataset.schema.input.kind == "table" and not dataset.builtin:  # lessons rely on those recipes
         return _table_starter(PreparedData(dataset, split), options or {})
     if dataset.schema.input.kind == "picture" and not dataset.schema.reconstructs:
@@ -268,7 +268,8 @@ def on_dataset(now: Checkpoint, dataset: Dataset) -> Checkpoint:
                     ),
                 )
     if now.data is None or (old.dataset.name, old.dataset.timeline) != (dataset.name, dataset.timeline):
-        old = replace(old, split=replace(old.split, ordered=dataset.is_in_time_order))
+        split = replace(old.split, ordered=dataset.is_in_time_order, own_stream=not dataset.builtin)
+        old = replace(old, split=split)
     if (series := now.schema.input.series) and dataset.schema.input.series and dataset.timeline:
         dataset = with_window(dataset, min(series.window, longest_window(len(dataset.timeline.times))))
     if old.schema.drawings and not old.split.test:  # its drawings were put aside for testing one by one

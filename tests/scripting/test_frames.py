@@ -211,3 +211,14 @@ def test_strings_alone_are_a_text_and_with_classes_sequences():
 def test_mistakes_are_named(call, cause):
     with pytest.raises(api.PlaygroundError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("start", [None, "moons"])
+def test_a_column_from_the_splits_own_seed_does_not_choose_the_test_rows(start, tmp_path):
+    x = np.random.default_rng(0).uniform(size=500)
+    model = api.build(start).use_data((x, 2 * x)) if start else api.build((x, 2 * x))
+    test = model.checkpoint.data.rows["test"]
+    assert x[test].mean() == pytest.approx(0.5, abs=0.1)
+    model.save(tmp_path / "x.nnp")
+    np.testing.assert_array_equal(api.load(tmp_path / "x.nnp").checkpoint.data.rows["test"], test)
+    assert model.use_data("peptides").checkpoint.data.split == api.build("peptides").checkpoint.data.split

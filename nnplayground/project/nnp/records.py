@@ -306,6 +306,7 @@ class SplitRecord(Record):
     seed: int
     fold: None = None  # the folds of a cross-validation are never saved
     ordered: bool = False
+    own_stream: bool = False
 
 
 class DataRecord(Record):
