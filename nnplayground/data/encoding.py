@@ -153,7 +153,7 @@ def fit_encoder(
         return plain_encoder(schema, features)
     blocks = _blocks(dataset.inputs.shape[1], len(training_rows))
     rows = np.sort(training_rows)  # memory is quickest to read in order
-    mean, spread = np.hstack([_mean_and_spread(dataset.inputs[rows, block]) for block in blocks])
+    mean, spread = np.hstack([_mean_and_spread(dataset.inputs[:, block].take(rows, 0)) for block in blocks])
     if not scaled:
         return replace(plain_encoder(schema, features), fill=mean)
     is_number = np.repeat([not f.categories for f in schema.features], [f.width for f in schema.features])
