@@ -129,7 +129,7 @@ def test_one_picture_as_data_is_answered_with_the_way_to_give_many(run, tmp_path
         ("info nothing", "no file or example"),
         ("info flats.csv", "not an nnplayground project"),
         ("info .", "Cannot open"),
-        ("info " + "x" * 300, "no file or example"),
+        ("info " + "x" * 300, "cannot be the name"),
         ("predict xor nothing.csv", "nothing.csv"),
         ("export xor out.h5", ".onnx"),
         ("export xor out.png --torch", ".py"),
@@ -292,7 +292,8 @@ def test_a_reader_that_stops_early_is_no_error():
     "path", sorted([*PUBLIC.glob("tables/*"), *PUBLIC.glob("points/*")]), ids=lambda p: p.name
 )
 def test_every_public_table_trains_and_predicts(run, path):
-    facts = run("train --epochs 15 -o model.nnp --json --data", path)
+    epochs = 40 if path.parent.name == "points" else 15  # rings take a while to find
+    facts = run(f"train --epochs {epochs} -o model.nnp --json --data", path)
     if facts["task"] == "regression":
         assert facts["test_rmse"] < facts["baseline_rmse"]
     else:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -59,4 +61,7 @@ def test_built_in_tables_have_the_recipe_that_the_changelog_gives_as_the_earlier
     built_in = api.build("protein-score")
     dataset = built_in.checkpoint.data.dataset
     own = api.build(api.table(dataset.inputs, dataset.targets), **EARLIER)
+    now, split = own.checkpoint, built_in.checkpoint.data.split
+    assert now.data.split == replace(split, own_stream=True)
+    own.checkpoint = replace(now, data=replace(now.data, split=split))
     np.testing.assert_array_equal(*(each.train().checkpoint.network.parameters for each in (own, built_in)))

@@ -189,10 +189,15 @@ def test_a_full_disk_leaves_the_earlier_file_whole(module, function, tmp_path, m
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [(".", "is a folder"), ("no/x.nnp", "not exist"), ("x" * 300, "")]
+    ("name", "cause"),
+    [
+        (".", "Cannot write.*is a folder"),
+        ("no/x.nnp", "Cannot write.*not exist"),
+        ("x" * 300, "cannot be the name"),
+    ],
 )
 def test_a_place_that_cannot_take_a_file_is_named(name, cause, tmp_path):
-    with pytest.raises(PlaygroundError, match=f"Cannot write.*{cause}"):
+    with pytest.raises(PlaygroundError, match=cause):
         api.load("xor").save(tmp_path / name)
     assert not list(tmp_path.iterdir())
 

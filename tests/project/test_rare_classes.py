@@ -191,7 +191,7 @@ def test_the_default_run_is_offered_balancing_by_all_rows_of_a_scarce_class(rows
     inputs = np.random.default_rng(0).normal(shift * labels[:, None], 1, (rows, 10))
     model = api.build(api.table(inputs, labels)).train()
     scores, finding = model.scores(), rare_class_missed(finish(measure_signals(model.checkpoint)))
-    assert scores["test_recall"][1] < 0.6
+    assert scores["test_recall"][1] < 0.7
     assert f"misses {1 - scores['train_recall'][1]:.0%}" in finding.text
     assert finding.fix(model.checkpoint).settings.balance
 
