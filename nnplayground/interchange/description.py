@@ -49,7 +49,7 @@ def describe(now: Checkpoint) -> str:
         architecture=records.ArchitectureRecord.of(now.network.architecture),
         cut=None if cut is None else base64.b64encode(zlib.compress(np.packbits(cut).tobytes())).decode(),
         settings=records.SettingsRecord.model_validate(now.settings),
-        described=records.SchemaRecord.of(schema) if now.is_described else None,
+        described=records.SchemaRecord.of(replace(schema, example=())) if now.is_described else None,
     )
     return json.dumps(description.model_dump(), separators=(",", ":"))
 

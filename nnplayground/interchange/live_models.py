@@ -15,6 +15,7 @@ import numpy as np
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.data.columns import LABEL_TYPES, named_columns, numbers_in, side_by_side
+from nnplayground.data.new_rows import rows_for
 from nnplayground.data.specs import Classes, Feature, Numbers, Output, Scaling, Schema, Table, Values
 from nnplayground.engine import layers
 from nnplayground.engine.architecture import Architecture
@@ -119,18 +120,30 @@ def _import_module(module: Any, example: Any, greys: str | None) -> Opened:
         side_by_side([*map(numbers_in, columns.values())]) if columns else numbers_in(example)
     )
     dtype = example.dtype if torch.is_tensor(example) and not example.is_floating_point() else torch.float32
-    file, name = io.BytesIO(), type(module).__name__
+    name = type(module).__name__
     try:
         with warnings.catch_warnings(action="ignore"):
             own = copy.deepcopy(module).cpu().float().eval()  # the user's stays as it is
-            # The newer exporter needs onnxscript, and takes seconds.
-            torch.onnx.export(own, (torch.tensor(rows[:1], dtype=dtype),), file, dynamo=False)
+            onnx = _exported(own, torch.tensor(rows[:1], dtype=dtype))
     except Exception as error:  # the module's own code has run, and can raise anything
         message = tr("PyTorch could not export {name} for an example of shape {shape}: {reason}")
         raise PlaygroundError(message.format(name=name, shape=rows.shape, reason=error)) from error
-    opened = import_onnx(file.getvalue(), name, greys)
+    opened = import_onnx(onnx, name, greys)
     now = opened.project.current
-    if not columns or now.schema.input.picture:
+    if (schema := now.described) is None or schema.input.letters:
         return opened
-    described = replace(now.schema, input=Table(tuple(map(Feature, columns)), standardise=True))
-    return replace(opened, project=replace(opened.project, current=replace(now, described=described)))
+    if columns and not schema.input.picture:
+        schema = replace(schema, input=Table(tuple(map(Feature, columns)), standardise=True))
+    if np.isfinite(rows[0]).all():
+        schema = replace(schema, example=tuple(rows_for(schema, rows[:1], [])[0].tolist()))
+    return replace(opened, project=replace(opened.project, current=replace(now, described=schema)))
+
+
+def _exported(module: Any, example: Any) -> bytes:
+    export, file = sys.modules["torch"].onnx.export, io.BytesIO()
+    module(example)  # an example that does not fit is best explained by the module itself
+    try:
+        export(module, (example,), file, dynamo=False)
+    except Exception:  # that exporter is deprecated, but the newer one needs onnxscript and takes seconds
+        return bytes(export(module, (example,), dynamo=True, verbose=False).model_proto.SerializeToString())
+    return file.getvalue()

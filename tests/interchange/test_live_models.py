@@ -57,7 +57,7 @@ def test_other_objects_are_refused_by_name(model, cause):
         api.load(model())
 
 
-def test_a_pytorch_module_answers_as_it_did_and_stays_as_it_was():
+def test_a_pytorch_module_answers_as_it_did_and_stays_as_it_was(tmp_path):
     torch = pytest.importorskip("torch")
     nn, example = torch.nn, torch.rand(5, 3, 6, 8, dtype=torch.float64, requires_grad=True)
     net = nn.Sequential(
@@ -73,6 +73,10 @@ def test_a_pytorch_module_answers_as_it_did_and_stays_as_it_was():
     np.testing.assert_allclose(
         api.load(plain, example=FRAME).predict(FRAME.iloc[:, ::-1]), expected, atol=1e-5
     )
+    model.save(tmp_path / "net.nnp")
+    now = api.load(tmp_path / "net.nnp").checkpoint
+    first = now.encoder.encode(np.array([now.schema.example]))
+    np.testing.assert_allclose(first.reshape(6, 8, 3), example[0].permute(1, 2, 0).detach(), atol=1e-6)
     for example, cause in (None, "needs example="), (X[:, :3], "cannot be multiplied"):
         with pytest.raises(api.PlaygroundError, match=cause):
             api.load(plain, example=example)

@@ -30,6 +30,7 @@ class Schema:
     drawings: bool = False  # a collection in classes that the user names, and can add to
     missing: tuple[str, ...] | None = None  # what the user said stands for a missing value; None to guess
     scaling: Scaling | None = None  # that of an imported network, which its weights were trained with
+    example: tuple[float, ...] = ()  # a row to look at, for a network that came without data
 
     @property
     def features(self) -> tuple[Feature, ...]:

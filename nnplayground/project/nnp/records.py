@@ -246,6 +246,7 @@ class SchemaRecord(Record):
     drawings: bool = False
     missing: tuple[str, ...] | None = None
     scaling: ScalingRecord | None = None
+    example: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, schema: Schema) -> Self:
@@ -262,7 +263,8 @@ class SchemaRecord(Record):
         layout = self.source_columns, self.target_positions, formats
         spec, output = self.input.build(), self.output.build()
         scaling = self.scaling.build(spec.size, len(output.names)) if self.scaling else None
-        return Schema(spec, output, *layout, self.drawings, self.missing, scaling)
+        example = self.example if len(self.example) == spec.size else ()
+        return Schema(spec, output, *layout, self.drawings, self.missing, scaling, example)
 
 
 class GeneratedRecord(Record):
