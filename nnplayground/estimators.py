@@ -24,6 +24,7 @@ from nnplayground.data.new_rows import rows_for
 from nnplayground.data.specs import Classes, Output, Values
 from nnplayground.engine.inference import predict
 from nnplayground.engine.threads import shared_thread_pool, use_cores
+from nnplayground.scripting.arguments import pop_read_options
 from nnplayground.scripting.building import check_options
 from nnplayground.scripting.fitting import DensePass, fit_job
 from nnplayground.scripting.sources import warn
@@ -58,6 +59,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     l1: float | None = None
     dropout: float | None = None
     patience: int | None = None
+    roles: Mapping[Any, str] | None = None
+    missing: Any = None
     scale: bool = True
     seed: int = 0
     random_state: Any = None
@@ -94,8 +97,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         if options["epochs"] and isinstance(options["epochs"], Integral):
             options["schedule_epochs"] = options["epochs"]
         try:
+            reading = pop_read_options(options)
             check_options(options)
-            dataset = labelled(X, output, targets, getattr(self, "feature_names_in_", None))
+            dataset = labelled(X, output, targets, getattr(self, "feature_names_in_", None), reading)
             with use_cores(), shared_thread_pool():
                 now = finish(fit_job(dataset, weights, scale, options))
         except PlaygroundError as error:

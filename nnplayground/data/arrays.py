@@ -26,7 +26,7 @@ from nnplayground.data.columns import (
     strings_in,
 )
 from nnplayground.data.dataset import Dataset, Floats
-from nnplayground.data.images.arrays import read_pictures
+from nnplayground.data.images.arrays import read_pictures, uneven_pictures
 from nnplayground.data.read_options import GUESS, ReadOptions
 from nnplayground.data.specs import Classes, Feature, Output, Points, Schema, Table, Values
 
@@ -51,12 +51,13 @@ def labelled(
     if isinstance(names, str | bytes) or not (names is None or np.iterable(names)):
         raise PlaygroundError(tr("Give the names as a list, one for each column."))
     titles = None if names is None else list(map(str, names))
+    if pictures := uneven_pictures(rows):
+        return _of_pictures(pictures, output, targets, options)
     if (columns := named_columns(rows)) is None:
         cells = cells_of(rows)
         _check_rows(len(cells) if cells.ndim and cells.size else 0, targets)
         if cells.ndim > 2:
-            spec, pixels = read_pictures(cells if cells.dtype == np.uint8 else numbers_in(cells), options)
-            return Dataset("pictures", Schema(spec, output), pixels, targets)
+            return _of_pictures([cells], output, targets, options)
         cells = cells.reshape(len(cells), -1)
         are_sequences = (
             not (options.roles or is_categorical(rows))
@@ -105,6 +106,14 @@ def _titles(titles: list[str] | None, width: int) -> list[str]:
             tr("There are {columns} columns but {names} names.").format(columns=width, names=len(titles))
         )
     return titles
+
+
+def _of_pictures(
+    batches: list[NDArray[Any]], output: Output, targets: Floats, options: ReadOptions
+) -> Dataset:
+    _check_rows(sum(map(len, batches)), targets)
+    spec, pixels = read_pictures(batches, options)
+    return Dataset("pictures", Schema(spec, output), pixels, targets)
 
 
 def _of_numbers(inputs: Floats, titles: list[str], output: Output, targets: Floats) -> Dataset:

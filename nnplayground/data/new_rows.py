@@ -19,7 +19,7 @@ from nnplayground.data.columns import (
     strings_in,
 )
 from nnplayground.data.dataset import Floats
-from nnplayground.data.images.arrays import picture_rows
+from nnplayground.data.images.arrays import picture_rows, uneven_pictures
 from nnplayground.data.images.greys import as_drawings
 from nnplayground.data.images.pixel_names import (
     PIXEL_COUNTS,
@@ -38,6 +38,8 @@ def rows_for(schema: Schema, rows: Any, notes: list[Text], refuse_unknown: bool 
     """
     if sequence := schema.input.sequence:
         return _sequence_rows(sequence, rows, notes)
+    if schema.input.picture and (pictures := uneven_pictures(rows)):
+        return np.vstack([rows_for(schema, each, notes) for each in pictures])
     columns, wanted = named_columns(rows, schema.features[0].name.isdigit()), schema.column_names
     if columns is None and not holds_numbers(rows := cells_of(rows)):
         columns = _by_position(schema, rows)
@@ -73,7 +75,17 @@ def rows_for(schema: Schema, rows: Any, notes: list[Text], refuse_unknown: bool 
     if numbers.shape[1:] != (len(wanted),):
         message = tr("Each row needs {count} numbers, but these have shape {shape}.")
         raise PlaygroundError(message.format(count=len(wanted), shape=numbers.shape))
-    return schema.from_source(numbers)
+    return schema.from_source(numbers if columns or schema.input.picture else _without_codes(numbers, schema))
+
+
+def _without_codes(numbers: Floats, schema: Schema) -> Floats:
+    """The rows with NaN for each number that stood for a missing value in training."""
+    formats = [each.format for each in schema.features for _ in range(each.width)]
+    coded = [(at, each.missing_codes) for at, each in enumerate(formats) if each and each.missing_codes]
+    numbers = numbers.copy() if coded else numbers
+    for at, codes in coded:
+        numbers[np.isin(numbers[:, at], codes), at] = np.nan
+    return numbers
 
 
 def _sequence_rows(spec: LetterSequence, rows: Any, notes: list[Text]) -> Floats:

@@ -139,7 +139,9 @@ def _split_in_order(dataset: Dataset, split: Split, shuffled: Indices, test: Ind
 
 def _shuffled(dataset: Dataset, count: int, split: Split) -> Indices:
     is_painted = dataset.schema.input.can_be_painted and not dataset.schema.input.standardise
-    rng = np.random.default_rng((split.seed, OWN_STREAM) if split.own_stream and not is_painted else split.seed)
+    rng = np.random.default_rng(
+        (split.seed, OWN_STREAM) if split.own_stream and not is_painted else split.seed
+    )
     if not is_painted:
         return np.argsort(rng.integers(2**63, size=count, dtype=np.uint64))
     # A painted point takes its key from where it lies, so painting more leaves the others in their parts.

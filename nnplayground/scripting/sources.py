@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Sequence, Set
+import re
+from collections.abc import Iterable, Iterator, Sequence, Set, Sized
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -30,10 +31,26 @@ from nnplayground.state.checkpoint import Checkpoint
 Column: TypeAlias = str | int  # its name, or its number from 1
 Targets: TypeAlias = Column | Sequence[Column] | None  # several must be numbers to predict
 
+# The readers' messages name options of the command line.
+KEYWORDS = {
+    r"--missing (none|NA|[-+.\de]*\d)": r'missing="\1"',
+    r'--role "(.*)=(\w+)"': r'roles={"\1": "\2"}',
+    r"--as (\w+)": r'read_as="\1"',
+    r"--keep-rows": "keep_rows=True",
+    r"--image-size": "image_size=",
+}
+
+
+def in_python_terms(message: object) -> str:
+    text = str(message)
+    for option, keyword in KEYWORDS.items():
+        text = re.sub(option, keyword, text)
+    return text
+
 
 def warn(notes: Iterable[Text]) -> None:
     for note in notes:
-        logging.getLogger("nnplayground").warning("%s", note)
+        logging.getLogger("nnplayground").warning("%s", in_python_terms(note))
 
 
 def is_named(data: Any) -> bool:
@@ -44,7 +61,7 @@ def open_data(
     data: Any, target: Targets, test: Any, sheet: str | None, reading: ReadOptions, expects_text: bool = False
 ) -> Dataset:
     """The data with its test rows. A share as `test` is left to `with_test_share`."""
-    if getattr(target, "shape", ()) and not is_named(data):
+    if not is_named(data) and (getattr(target, "shape", ()) or _has_one_for_each_row(target, data)):
         names = cells_of(target).ravel().tolist()
         are_names = is_frame(data) and all(map((named_columns(data) or {}).__contains__, names))
         data, target = (data, names) if are_names else ((data, target), None)  # as in scikit-learn's fit
@@ -67,7 +84,10 @@ def open_data(
             )
         dataset = data
     else:
-        dataset = _from_memory(data, targets, reading)
+        try:
+            dataset = _from_memory(data, targets, reading)
+        except PlaygroundError as error:
+            raise PlaygroundError(in_python_terms(error)) from None
     has_answers = isinstance(data, Dataset) or _is_pair(data)
     if has_answers and targets and set(targets) != set(dataset.schema.targets):
         raise PlaygroundError(tr("A table has its own answers, so leave the target out."))
@@ -93,6 +113,11 @@ def with_test_share(now: Checkpoint, test: Any) -> Checkpoint:
         message = tr("“{name}” says itself which rows are for testing, so leave the share out.")
         raise PlaygroundError(message.format(name=data.dataset.title))
     return edits.with_data(now, replace(data, split=replace(data.split, test=float(test))))
+
+
+def _has_one_for_each_row(target: Any, data: Any) -> bool:
+    has_rows = isinstance(data, Sized) and not (isinstance(data, Dataset) or _is_pair(data))
+    return has_rows and isinstance(target, list) and len(target) == len(data)
 
 
 def _is_pair(data: Any) -> bool:

@@ -88,3 +88,11 @@ def test_a_frame_may_hold_categories_even_some_that_a_fold_never_saw():
 def test_a_wrong_parameter_is_a_value_error_with_its_cause(estimator, cause):
     with pytest.raises(ValueError, match=cause):
         estimator.fit(X, Y)
+
+
+def test_a_code_for_a_missing_value_is_one_in_new_arrays_too():
+    coded = np.where(X > 7, -999, X)
+    fitted = Classifier([4], epochs=2, missing=-999).fit(coded, Y)
+    for answer in fitted.predict_proba, fitted.model_.probabilities:
+        np.testing.assert_allclose(answer(coded), answer(np.where(X > 7, np.nan, X)), atol=1e-6)
+    assert coded.min() == -999

@@ -222,3 +222,23 @@ def test_a_column_from_the_splits_own_seed_does_not_choose_the_test_rows(start, 
     model.save(tmp_path / "x.nnp")
     np.testing.assert_array_equal(api.load(tmp_path / "x.nnp").checkpoint.data.rows["test"], test)
     assert model.use_data("peptides").checkpoint.data.split == api.build("peptides").checkpoint.data.split
+
+
+def test_advice_names_keywords_that_work(caplog):
+    api.build(FLATS, target="sold")
+    assert 'missing="none"' in caplog.text and 'roles={"garden": "number"}' in caplog.text
+    assert "--" not in caplog.text
+    with pytest.raises(api.PlaygroundError, match='read_as="series"'):
+        api.build(FLATS[["area"]], target="area")
+
+
+def test_answers_may_be_a_list_in_the_place_of_the_target():
+    assert api.build([[1], [2], [3], [4]], [0, 0, 1, 1]).info()["classes"] == ["0", "1"]
+
+
+def test_pictures_of_several_sizes_get_the_median_one():
+    shapes = [(8, 10), (16, 20, 3), (3, 8, 10), (6, 6), (8, 10), (9, 30)]
+    pictures = [np.full(shape, 51 * at, np.uint8) for at, shape in enumerate(shapes)]
+    inputs = api.build((pictures, [0, 1] * 3)).activations(pictures)[0]
+    assert inputs.shape == (6, 8, 10, 3)
+    np.testing.assert_allclose(inputs.mean(axis=(1, 2, 3)), np.linspace(-1, 1, 6), atol=0.01)

@@ -1,5 +1,6 @@
 """Arrays of pictures, in the layouts of NumPy, Keras and PyTorch."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,27 +9,41 @@ from numpy.typing import NDArray
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import tr
 from nnplayground.base.limits import MAX_PHOTO_SIDE
+from nnplayground.data.columns import cells_of, numbers_in
 from nnplayground.data.dataset import Floats
 from nnplayground.data.images.greys import as_drawings, pixel_range, to_inputs
-from nnplayground.data.images.photos import as_photos
+from nnplayground.data.images.photos import as_photos, check_room
 from nnplayground.data.read_options import ReadOptions
 from nnplayground.data.specs import Drawing, Picture, Schema
 
 CHANNELS = (1, 3, 4)  # the fourth is opacity, and is left out
 
 
-def read_pictures(array: NDArray[Any], options: ReadOptions) -> tuple[Picture, Floats]:
-    """The pictures' spec and rows. They keep their size and frame, unless they are to be drawings."""
-    images = _channels_last(array)
-    ends = pixel_range(images)
-    if options.pictures == "drawings":
-        return Drawing(pixel_range=ends), to_inputs(_grey(images), ends, lambda done: None)
-    shrunk = min(MAX_PHOTO_SIDE / max(images.shape[1:3]), 1)
-    height, width = (options.image_size or max(round(side * shrunk), 1) for side in images.shape[1:3])
-    spec = Picture(
-        height=height, width=width, channels=3 if images.ndim == 4 else 1, pixel_range=(min(ends), max(ends))
+def uneven_pictures(rows: Any) -> list[NDArray[Any]] | None:
+    """Each picture as a batch of one, if the rows are arrays, tensors or Pillow images of several sizes."""
+    if not isinstance(rows, list | tuple) or not all(hasattr(each, "size") for each in rows):
+        return None
+    if len({np.shape(each) for each in rows}) < 2 or any(np.ndim(each) not in (2, 3) for each in rows):
+        return None
+    return [cells_of(each)[None] for each in rows]
+
+
+def read_pictures(batches: Sequence[NDArray[Any]], options: ReadOptions) -> tuple[Picture, Floats]:
+    """The pictures' spec and rows. They get their median size, unless they are to be drawings."""
+    batches = [_channels_last(_as_stored(each)) for each in batches]
+    ends = pixel_range(
+        np.concatenate([each.ravel() for each in batches])[None] if batches[1:] else batches[0]
     )
-    return spec, as_photos(images, spec)
+    if options.pictures == "drawings":
+        drawings = [to_inputs(_grey(each), ends, lambda done: None) for each in batches]
+        return Drawing(pixel_range=ends), np.vstack(drawings)
+    sides = np.median([each.shape[1:3] for each in batches], axis=0).tolist()
+    shrunk = min(MAX_PHOTO_SIDE / max(sides), 1)
+    height, width = (options.image_size or max(round(side * shrunk), 1) for side in sides)
+    channels = 3 if any(each.ndim == 4 for each in batches) else 1
+    spec = Picture(height=height, width=width, channels=channels, pixel_range=(min(ends), max(ends)))
+    check_room(sum(map(len, batches)), spec.size)
+    return spec, np.vstack([as_photos(each, spec) for each in batches])
 
 
 def picture_rows(array: NDArray[Any], schema: Schema) -> Floats:
@@ -38,6 +53,12 @@ def picture_rows(array: NDArray[Any], schema: Schema) -> Floats:
     return (
         as_drawings(_grey(images), schema) if schema.input.can_be_drawn else as_photos(images, schema.picture)
     )
+
+
+def _as_stored(pictures: Any) -> NDArray[Any]:
+    """Bytes stay bytes, which take an eighth of the memory."""
+    cells = cells_of(pictures)
+    return cells if cells.dtype == np.uint8 else numbers_in(cells)
 
 
 def _channels_last(array: NDArray[Any]) -> NDArray[Any]:
