@@ -59,7 +59,9 @@ def test_the_notebook_goes_from_a_frame_to_figures_and_to_the_window_and_back(tm
             shown.append(message["content"].get("data", {}))
             return super().process_message(message, *place)
 
-    Client(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    Client(
+        notebook, timeout=300, shutdown_kernel="immediate", resources={"metadata": {"path": tmp_path}}
+    ).execute()
     pages = [each.get("text/html", "") for each in shown]
     assert sum("image/png" in each for each in shown) == sum("<img" in page for page in pages) == 2
     assert any("<progress" in page for page in pages) and any("The window is open" in page for page in pages)

@@ -61,7 +61,7 @@ def open_data(
     data: Any, target: Targets, test: Any, sheet: str | None, reading: ReadOptions, expects_text: bool = False
 ) -> Dataset:
     """The data with its test rows. A share as `test` is left to `with_test_share`."""
-    if not is_named(data) and (getattr(target, "shape", ()) or _has_one_for_each_row(target, data)):
+    if not is_named(data) and _could_be_answers(target, data):
         names = cells_of(target).ravel().tolist()
         are_names = is_frame(data) and all(map((named_columns(data) or {}).__contains__, names))
         data, target = (data, names) if are_names else ((data, target), None)  # as in scikit-learn's fit
@@ -115,9 +115,12 @@ def with_test_share(now: Checkpoint, test: Any) -> Checkpoint:
     return edits.with_data(now, replace(data, split=replace(data.split, test=float(test))))
 
 
-def _has_one_for_each_row(target: Any, data: Any) -> bool:
+def _could_be_answers(target: Any, data: Any) -> bool:
+    """Whether it is an array, or a list with one item for each row."""
+    if not isinstance(target, list):
+        return bool(getattr(target, "shape", ()))
     has_rows = isinstance(data, Sized) and not (isinstance(data, Dataset) or _is_pair(data))
-    return has_rows and isinstance(target, list) and len(target) == len(data)
+    return has_rows and len(target) == len(data)
 
 
 def _is_pair(data: Any) -> bool:
