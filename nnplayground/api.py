@@ -418,7 +418,7 @@ class Model:
 
 def _named(scores: Scores, data: PreparedData) -> dict[str, Any]:
     metric = data.schema.metric
-    named = {f"baseline_{metric}": data.baseline(data.held_out_part)}
+    named = {f"baseline_{metric}": data.baseline(data.final_part)}
     for part, score in scores.items():
         named |= {f"{part}_{metric}": getattr(score, metric), f"{part}_loss": score.loss}
     if text := data.schema.input.text:
@@ -427,7 +427,7 @@ def _named(scores: Scores, data: PreparedData) -> dict[str, Any]:
     if not data.schema.classes:
         return named
     by_class: dict[str, Any] = {
-        "baseline_balanced_accuracy": data.lead_baseline(data.held_out_part, "balanced_accuracy")
+        "baseline_balanced_accuracy": data.lead_baseline(data.final_part, "balanced_accuracy")
     }
     for part, score in scores.items():
         by_class |= {

@@ -123,7 +123,12 @@ class PreparedData:
 
     @property
     def held_out_part(self) -> Part:
-        """The test part, or failing that the validation part, or the training part."""
+        """The part to watch while working: validation if there is one, so that the test steers no choice."""
+        return "validation" if len(self.rows["validation"]) else self.final_part
+
+    @property
+    def final_part(self) -> Part:
+        """The part that judges a finished run: test, or failing that validation, or training."""
         return "test" if len(self.rows["test"]) else "validation" if len(self.rows["validation"]) else "train"
 
     def baseline(self, part: Part) -> float:

@@ -31,6 +31,7 @@ class Emphasis:
 @dataclass(frozen=True)
 class Display:
     bias_nodes: bool = True
+    thresholds: bool = False  # a bias b is shown as the threshold θ = −b
     gradients: bool = False  # links show the size of their gradient instead of their weight
     editing_aids: bool = True  # handles, tools and the like; hidden while presenting
     signals: bool | None = None  # links show weight × activation; None does so for images and letters
@@ -41,6 +42,15 @@ class Display:
     attended: tuple[int, int, int, int] | None = (
         None  # the share being worked out: layer, head, position, source
     )
+    tools: frozenset[str] | None = None  # the only controls that a lesson uses, by its names for them
+    data_locked: bool = False  # by a lesson
+
+    def offers(self, tool: str) -> bool:
+        return self.tools is None or tool in self.tools
+
+    @property
+    def edits_data(self) -> bool:
+        return self.editing_aids and not self.data_locked
 
 
 def shows_signals(now: Checkpoint, choice: bool | None) -> bool:
@@ -92,6 +102,10 @@ class ViewState:
         return Spot(spot.layer, self._active_units[spot.layer])
 
     def set_probe(self, probe: Probe | None, hovering: bool = False, dragging: bool = False) -> None:
+        data = self._now.data
+        if probe is not None and data is not None and data.schema.input.is_exhaustive:
+            for row in np.flatnonzero((data.dataset.inputs == probe.row).all(axis=1)):
+                probe = probe if probe.stored_row == row else self.stored_probe(int(row))  # with its target
         self.hovering, self.dragging = hovering, dragging
         self.snapshot = self.snapshot.looking_at(probe)
         if not (hovering or dragging):

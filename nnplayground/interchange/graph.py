@@ -102,7 +102,7 @@ def end_names(now: Checkpoint) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The names of what an exported network takes and gives. For a series, those are its own values."""
     if series := now.schema.input.series:
         return series.value_names, (series.name,)
-    return now.schema.column_names, now.schema.classes or now.output_names
+    return now.schema.column_names, now.schema.classes or now.target_names
 
 
 def graph_layers(network: Network) -> list[GraphLayer]:

@@ -105,7 +105,7 @@ def _ends(now: Checkpoint) -> list[str]:
         where = "At each position, the output has" if spec.every_position else "The output has"
         return [*_alphabet(spec), plain_text(f"{where} the chance of each of these letters to come next.")]
     outputs = [
-        (rf"$\hat{{y}}_{{{unit}}}$", plain_text(name)) for unit, name in enumerate(now.output_names, 1)
+        (rf"$\hat{{y}}_{{{unit}}}$", plain_text(name)) for unit, name in enumerate(now.target_names, 1)
     ]
     meaning = plain_text("Meaning")
     found = [_table("lp{12cm}", (plain_text("Output"), meaning), outputs)]

@@ -52,11 +52,11 @@ class Situation:
 @dataclass(frozen=True)
 class Measure:
     kind: type[Value]
-    title: str  # for true or false, the statement that it is true
+    title: str  # for true or false, what to do to make it true
     read: Callable[[Situation], Value | None]  # None where it does not apply
     share: bool = False  # runs up to 1, and is shown in percent
     scored: bool = False  # reads the scores
-    otherwise: str = ""  # for true or false, the statement that it is false
+    otherwise: str = ""  # for true or false, what to do to make it false
 
 
 @lru_cache(maxsize=2)
@@ -174,6 +174,15 @@ def _ink(situation: Situation) -> float | None:
     return float(trace.a[0].mean() + 1) / 2 if trace is not None and is_ink else None
 
 
+def _ink_size(situation: Situation) -> float | None:
+    """The ink's longer side, as a share of the picture's."""
+    spec, probe = situation.now.schema.input, situation.window.probe
+    if probe is None or spec.picture is None or not spec.can_be_drawn:
+        return None
+    inked = np.argwhere(np.array(probe, float).reshape(spec.picture.shape[:2]) > -0.5)
+    return float(((np.ptp(inked, axis=0) + 1) / spec.picture.shape[:2]).max()) if len(inked) else None
+
+
 def _extra_ink(data: PreparedData) -> float | None:
     if not data.schema.drawings:
         return None
@@ -200,8 +209,8 @@ def _selected(situation: Situation) -> str:
     return "layer" if spot.unit is None else "neuron" if spot.is_neuron else "link"
 
 
-# The names that `selected` and `activation` give, as they are shown.
-VALUE_TITLES = N_("nothing"), N_("layer"), N_("neuron"), N_("link"), N_("mixed")
+# The names that `starts_from` and `activation` give, as they are shown.
+VALUE_TITLES = N_("nothing"), N_("mixed")
 
 
 def _fewest_drawings(situation: Situation) -> float | None:
@@ -218,8 +227,8 @@ def _starts_from(situation: Situation) -> str | None:
 MEASURES: dict[str, Measure] = {
     "data": Measure(str, N_("data"), _of_data(lambda data: data.dataset.builtin)),
     "data_unchanged": _flag(
-        N_("the data is the lesson's"),
-        N_("the data is changed"),
+        N_("The data is no longer the lesson's. Undo the change, or set the step up again."),
+        N_("Change the data."),
         lambda s: same_data(s.now.data, s.start.data),
     ),
     "rows": Measure(float, N_("rows of data"), _of_data(lambda data: len(data.dataset))),
@@ -245,8 +254,8 @@ MEASURES: dict[str, Measure] = {
     "steps_trained": Measure(float, N_("steps trained"), lambda s: s.now.progress.step),
     "rate": Measure(float, N_("learning rate in force"), lambda s: s.now.rate),
     "stopped_early": _flag(
-        N_("training has stopped by itself"),
-        N_("training has not stopped by itself"),
+        N_("Train until it stops by itself."),
+        N_("Training must not stop by itself."),
         lambda s: any(mark.kind == "stopped-early" for mark in s.now.curve.marks),
     ),
     "train_accuracy": _score("train", "accuracy", N_("training accuracy")),
@@ -270,25 +279,31 @@ MEASURES: dict[str, Measure] = {
         name: Measure(float if isinstance(allowed, tuple) else str, title, partial(_setting, name))
         for name, (title, allowed) in SETTINGS.items()
     },
-    "z": Measure(float, N_("the neuron's sum z"), partial(_signal, "z")),
-    "a": Measure(float, N_("the neuron's output"), partial(_signal, "a")),
-    "bias": Measure(float, N_("the neuron's bias"), _bias),
+    "z": Measure(float, N_("neuron's sum z"), partial(_signal, "z")),
+    "a": Measure(float, N_("neuron's output"), partial(_signal, "a")),
+    "bias": Measure(float, N_("neuron's bias"), _bias),
+    "theta": Measure(float, N_("threshold θ"), lambda s: None if (bias := _bias(s)) is None else 0 - bias),
     "w1": Measure(float, N_("first weight"), partial(_weight, 0)),
     "w2": Measure(float, N_("second weight"), partial(_weight, 1)),
     "x1": Measure(float, N_("first input"), partial(_input, 0)),
     "x2": Measure(float, N_("second input"), partial(_input, 1)),
-    "answer": Measure(str, N_("the network's answer"), _answer),
+    "answer": Measure(str, N_("network's answer"), _answer),
     "answer_number": Measure(float, N_("number of the class that it answers"), _answer_number),
     "ink": Measure(float, N_("ink in the image"), _ink, share=True),
+    "ink_size": Measure(float, N_("size of the drawing"), _ink_size, share=True),
     "extra_ink": Measure(float, N_("extra ink in the last class"), _of_data(_extra_ink), share=True),
-    "drawn": _flag(N_("the input is your own"), N_("the input is from the data"), lambda s: s.window.drawn),
+    "drawn": _flag(
+        N_("Give it an input of your own."), N_("Choose an input from the data."), lambda s: s.window.drawn
+    ),
     "clicked": _flag(
-        N_("you have placed the input with a click"),
-        N_("the input is not placed by you"),
+        N_("Click in the plot to place the input."),
+        N_("Leave the input where the step put it."),
         lambda s: s.window.clicked,
     ),
     "hovering": _flag(
-        N_("the pointer is over the plot"), N_("the pointer is off the plot"), lambda s: s.window.hovering
+        N_("Move the pointer over the plot."),
+        N_("Move the pointer off the plot."),
+        lambda s: s.window.hovering,
     ),
     "selected": Measure(str, N_("selected"), _selected),
     "selected_layer": Measure(
@@ -302,34 +317,38 @@ MEASURES: dict[str, Measure] = {
     "starts_from": Measure(str, N_("starting point"), _starts_from),
     "pins": Measure(float, N_("pinned runs"), lambda s: s.window.pins),
     "map_dragged": _flag(
-        N_("you have dragged across the map"),
-        N_("the map is untouched"),
+        N_("Drag across the map."),
+        N_("Leave the map untouched."),
         lambda s: s.window.tried.map_dragged,
     ),
     "fooled": _flag(
-        N_("the network was fooled"),
-        N_("the network was not fooled"),
+        N_("Fool the network."),
+        N_("The network must not be fooled."),
         lambda s: s.window.tried.fooled_by is not None,
     ),
     "fooled_by": Measure(float, N_("size of the change that fooled it"), lambda s: s.window.tried.fooled_by),
     "favourite_shown": _flag(
-        N_("a neuron's favourite picture was shown"),
-        N_("no favourite picture was shown"),
+        N_("Find a neuron's favourite image."),
+        N_("Do this without a favourite image."),
         lambda s: s.window.tried.favourite_shown,
     ),
     "landscape_mode": Measure(str, N_("view of the landscape"), lambda s: s.window.tried.landscape_mode),
     "ball_moved": _flag(
-        N_("you have moved the ball by hand"),
-        N_("the ball was not moved by hand"),
+        N_("Move the ball by hand."),
+        N_("Let training move the ball. Set the step up again, with the round arrow."),
         lambda s: s.window.tried.ball_moved,
     ),
     "raced": _flag(
-        N_("a race was run"), N_("no race was run"), lambda s: s.window.tried.race_winner is not None
+        N_("Run a race."), N_("Do this without a race."), lambda s: s.window.tried.race_winner is not None
     ),
     "race_winner": Measure(str, N_("winner of the race"), lambda s: s.window.tried.race_winner),
     "stuck_runs": Measure(float, N_("runs that got stuck"), lambda s: s.window.tried.stuck_runs),
     "threshold": Measure(float, N_("threshold"), lambda s: s.window.tried.threshold, share=True),
-    "took_seed": _flag(N_("a seed was taken"), N_("no seed was taken"), lambda s: s.window.tried.took_seed),
+    "took_seed": _flag(
+        N_("Take the seed of one of the runs."),
+        N_("Keep the lesson's seed."),
+        lambda s: s.window.tried.took_seed,
+    ),
 }
 
 # Where the targets are scaled, so is the loss, and its title says so.

@@ -11,6 +11,7 @@ from nnplayground.engine.optimizers import OPTIMIZERS
 from nnplayground.explain.notation.numbers import percent, show
 from nnplayground.lessons.checks import MEASURES, SCALED_TITLES, Situation, Value
 from nnplayground.lessons.lesson import Range, Step
+from nnplayground.lessons.sentences import AT_LEAST, AT_MOST, BETWEEN, Miss, sentence_for
 from nnplayground.project.run import measure
 
 Checks = Mapping[str, Value | Range]
@@ -35,30 +36,29 @@ class Condition:
         )
 
     def words(self, names: Mapping[str, str] = {}) -> str:
-        """The condition as text, such as "training accuracy: 62.0%, needs at least 95%".
+        """What is still to do, such as "The training accuracy must be at least 95% (now 62.0%)."
 
         `names` has the values' titles.
         """
         wanted = self.wanted
         if isinstance(wanted, bool):
-            statement = tr(self.title if wanted else MEASURES[self.name].otherwise)
-            return statement if self.holds else tr("not yet true: {statement}").format(statement=statement)
-        if self.holds:
-            text, low, high = tr("{measure}: {value}"), None, None
-        elif not isinstance(wanted, Range):
-            text, low, high = tr("{measure}: {value}, needs {low}"), wanted, None
-        else:
-            low, high = wanted.at_least, wanted.at_most
-            if high is None:
-                text = tr("{measure}: {value}, needs at least {low}")
-            elif low is None:
-                text = tr("{measure}: {value}, needs at most {high}")
-            else:
-                text = tr("{measure}: {value}, needs {low} to {high}")
-        value, limits = self._shown(self.value, names), [self._shown(each, names, 6) for each in (low, high)]
-        if not self.holds and any(replace(self, value=each).holds for each in self._rounded()):
-            value = self._shown(self.value, names, 7)  # or it would seem to be met
-        return text.format(measure=tr(self.title), value=value, low=limits[0], high=limits[1])
+            return tr(self.title if wanted else MEASURES[self.name].otherwise)
+        low, high = (wanted.at_least, wanted.at_most) if isinstance(wanted, Range) else (wanted, wanted)
+        goal = (
+            "{low}" if low == high else tr(AT_LEAST if high is None else AT_MOST if low is None else BETWEEN)
+        )
+        goal = goal.format(low=self._shown(low, names, 6), high=self._shown(high, names, 6))
+        seems_met = any(replace(self, value=each).holds for each in self._rounded())
+        value = self._shown(self.value, names, 7 if seems_met else 3)
+        text = tr(sentence_for(self.name, self._miss(low), wanted))
+        return text.format(measure=tr(self.title), goal=goal, value=value)
+
+    def _miss(self, low: Value | None) -> Miss:
+        if self.value is None or self.value == "":
+            return "absent"
+        if isinstance(self.value, str):
+            return "other"
+        return "low" if low is not None and self.value < float(low) else "high"
 
     def _rounded(self) -> list[float]:
         return [] if self.value is None or isinstance(self.value, str) else [float(f"{self.value:.3g}")]

@@ -221,6 +221,7 @@ class Lesson(TomlTable):
     minutes: int | None = Field(default=None, ge=1, le=1000)
     notes: str = ""  # for the teacher
     show: list[PanelName] | None = None  # the panels it needs; all of them if left out
+    tools: list[Annotated[str, in_context(N_("control"))]] | None = None  # besides those it points at
     fewest: (
         Annotated[str, AfterValidator(lambda name: require_known(name, _NUMBERS, N_("number")))] | None
     ) = None

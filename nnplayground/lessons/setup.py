@@ -17,6 +17,7 @@ from nnplayground.editing.architecture_edits import replace_layer
 from nnplayground.editing.pruning import LARGEST_WEIGHT
 from nnplayground.engine.activations import activation_named
 from nnplayground.engine.settings import SETTINGS, Settings
+from nnplayground.explain.inside.selection import Spot
 from nnplayground.lessons.checks import Value
 from nnplayground.project import recipes
 from nnplayground.project.data_options import with_data_options
@@ -77,7 +78,11 @@ class Setup(TomlTable):
     reset: bool = False
     parameters: list[Annotated[float, Field(ge=-LARGEST_WEIGHT, le=LARGEST_WEIGHT)]] | None = None
     probe: list[float] | None = None
-    select: tuple[Annotated[int, Field(ge=0)], Annotated[int, Field(ge=1)]] | None = None  # layer, neuron
+    # The layer, the neuron and, for a link, the neuron of the layer before that it comes from.
+    select: Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=2, max_length=3)] | None = (
+        None
+    )
+    thresholds: bool = False  # biases are shown as thresholds, until the next fresh start
     tab: PanelName | None = None
     landscape: Literal["one", "two", "run", "race"] | None = None
 
@@ -85,6 +90,8 @@ class Setup(TomlTable):
     def _check_names(self) -> Self:
         if self.validation is not None and not self.starts_afresh:
             raise ValueError(tr("validation needs an example or data in the same setup"))
+        if self.select is not None and 0 in self.select[1:]:
+            raise ValueError(tr("neurons are counted from 1"))
         if self.data is not None:
             require_known(self.data, [name for name in CATALOGUE if name != "usps"], N_("data set"))
         if self.noise is not None and not (self.data and CATALOGUE[self.data].generated):
@@ -107,6 +114,13 @@ class Setup(TomlTable):
     @property
     def starts_afresh(self) -> bool:
         return self.example is not None or self.data is not None
+
+    @property
+    def spot(self) -> Spot | None:
+        if self.select is None:
+            return None
+        layer, neuron, *source = self.select
+        return Spot(layer, neuron - 1, (layer - 1, source[0] - 1) if source else None)
 
     def apply(self, now: Checkpoint, read: Callable[[str], bytes]) -> Checkpoint:
         """The checkpoint as this setup leaves it. `read` gives a file that comes with the lesson."""

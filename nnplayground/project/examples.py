@@ -342,7 +342,7 @@ EXAMPLES = {
         ),
         Example(
             "perceptron",
-            N_("Perceptron"),
+            N_("Logistic neuron"),
             N_("No hidden layer, so the boundary is always straight."),
             N_("Press Train, and watch the line turn until it parts the two colours."),
             "blobs",

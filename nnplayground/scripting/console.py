@@ -95,7 +95,7 @@ def with_recall_lines(facts: dict[str, Any], data: PreparedData) -> dict[str, An
     return {
         key: _recalls(value, data) if key.endswith("_recall") else value
         for key, value in facts.items()
-        if not key.endswith("_recall") or key in (f"{data.held_out_part}_recall", "cv_recall")
+        if not key.endswith("_recall") or key in (f"{data.final_part}_recall", "cv_recall")
     }
 
 
@@ -119,7 +119,7 @@ def _recalls(recall: Sequence[float | None], data: PreparedData) -> str:
 
 def runs_in_brief(runs: list[dict[str, Any]], data: PreparedData) -> dict[str, str]:
     """Lines for plain output: each seed's held-out score, then the means over the seeds."""
-    part, sound = data.held_out_part, [run for run in runs if not run["diverged"]]
+    part, sound = data.final_part, [run for run in runs if not run["diverged"]]
     key = f"{part}_{data.lead_metric}"
     lines = {
         tr("{score}, seed {seed}").format(score=tr(LABELS[key]), seed=run["seed"]): (

@@ -3,6 +3,7 @@
 Undo, rewind, pins and files all hold checkpoints.
 """
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -129,6 +130,13 @@ class Checkpoint:
 
     @property
     def output_names(self) -> tuple[str, ...]:
+        """The outputs' names on screen. The output for a target called y is ŷ, as in every formula."""
+        names = self.target_names
+        return names if self.schema.classes else tuple(re.sub("^y(?=[₀-₉]*$)", "ŷ", each) for each in names)
+
+    @property
+    def target_names(self) -> tuple[str, ...]:
+        """What each output stands for."""
         count = self.network.output_count
         if not self.is_described:
             return tuple(f"ŷ{subscript(unit + 1)}" for unit in range(count))
@@ -146,15 +154,14 @@ class Checkpoint:
         """The classes to predict. Plain numbers have none, but of several outputs the largest wins."""
         if self.is_described:
             return self.schema.classes
-        return self.output_names if self.network.output_count > 1 else ()
+        return self.target_names if self.network.output_count > 1 else ()
 
     @property
     def is_untrained(self) -> bool:
         """Whether the weights are fresh. Other data restarts the steps, but leaves biases that are not 0."""
         biases = self.network.biases(self.network.architecture.output)
-        cannot_tell = (
-            self.schema.scaling is not None and not biases.size
-        )  # of an import, so it counts as trained
+        is_imported = self.schema.scaling is not None or (self.data is None and self.described is not None)
+        cannot_tell = is_imported and not biases.size  # so it counts as trained
         return not (self.progress.step or biases.any() or cannot_tell)
 
     @property

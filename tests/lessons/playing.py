@@ -23,7 +23,7 @@ from nnplayground.project import recipes
 from nnplayground.project.own_drawings import with_collection
 from nnplayground.project.run import Run
 from nnplayground.state.checkpoint import Checkpoint
-from tests.handwriting import THINGS, strokes_of
+from tests.handwriting import DIGITS, THINGS, strokes_of
 
 SHADING = "|23 73 14 84 15 85 16 86 17 87 28 78"
 
@@ -36,8 +36,7 @@ class Play:
     def arrive(self, file, index):
         setup = file.lesson.pages[index].setup
         window = WindowState() if setup.starts_afresh else self.window
-        spot = setup.select and Spot(setup.select[0], setup.select[1] - 1)
-        given = {"probe": setup.probe, "tab": setup.tab, "selection": spot}
+        given = {"probe": setup.probe, "tab": setup.tab, "selection": setup.spot}
         changes = {key: value for key, value in given.items() if value} | {"clicked": False}
         return Play(file.set_up(self.now, range(index, index + 1)), window.model_copy(update=changes))
 
@@ -92,6 +91,16 @@ def train(epochs):
     return edit(lambda now: finish(Run(now, curves=False).until(int(now.epochs) + epochs)))
 
 
+def steps(count):
+    def stepped(now):
+        run = Run(now, curves=False)
+        for _ in range(count):
+            run.advance(1)
+        return run.checkpoint()
+
+    return edit(stepped)
+
+
 def use(hidden=None, activation=None, **settings):
     return edit(lambda now: recipes.adjusted(now, hidden, activation, **settings))
 
@@ -134,6 +143,14 @@ def show_digit(digit, drawn=True):
         return look(probe=rows.inputs[rows.labels == digit][:200].mean(0).tolist(), drawn=drawn)(play)
 
     return work
+
+
+def small_digit(digit):
+    """In the top left corner, and not normalised."""
+    shape = next(shape for each, shape in DIGITS if each == digit)
+    return look(
+        probe=ink_strokes([0.05 + 0.4 * each for each in strokes_of(shape)], (1, 1)).tolist(), drawn=True
+    )
 
 
 def sketches(thing, count, black, seed):

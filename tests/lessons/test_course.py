@@ -19,6 +19,8 @@ from tests.lessons.playing import (
     select,
     show_digit,
     sketch,
+    small_digit,
+    steps,
     switch_off,
     train,
     tried,
@@ -60,7 +62,10 @@ WORK = {
         "ten-times-as-large": ([weights(20, 20, -30)], [weights(20, 20, -3)], [weights(20, 20, 30)]),
     },
     "perceptron": {
-        "a-line-that-learns": ([train(10)], [train(1)], [use([4]), train(50)]),
+        "a-threshold": ([weights(2, 2, -3)], [weights(2, 2, 3)], [weights(2, 2, -4)], [weights(1, 1, -1.5)]),
+        "the-learning-rule": ([steps(2)], [steps(1)], [steps(3)], [weights(2, 1, -1.5)]),
+        "until-all-are-right": ([steps(8)], [steps(3)], [steps(4)], [weights(2, 2, -3)]),
+        "many-points": ([train(40)], [steps(5)], [weights(1, 1, 0)]),
         "add-a-hidden-layer": ([use([4]), train(600)], [train(600)], [use([4])], [use([1]), train(600)]),
     },
     "three-neurons": {
@@ -82,8 +87,8 @@ WORK = {
         "add-the-neuron": ([use([4, 3])], [use([3, 4])]),  # which has 35 parameters too
     },
     "learning": {
-        "the-landscape": ([weights(0.8, 0.2), BALL], [weights(-1, 0), BALL], [train(100)]),
-        "one-step-downhill": ([weights(-1.702)], [weights(-2.3)], [weights(1)]),
+        "the-landscape": ([weights(0.8, 0.7), BALL], [weights(-1, 0), BALL], [train(100)]),
+        "a-step-downhill": ([train(1)], [train(2)], [weights(-1.8)], [weights(1)]),
         "too-large-a-step": (
             [use(learning_rate=2.5), train(3)],
             [use(learning_rate=2.5)],
@@ -91,10 +96,10 @@ WORK = {
             [weights(-4, -4), BALL, train(3)],
         ),
         "just-right": (
-            [use(learning_rate=1), train(1)],
+            [use(learning_rate=1), train(2)],
             [use(learning_rate=0.5), train(3)],
             [train(200)],
-            [weights(1, 0), BALL, train(1)],
+            [weights(1, 0.5), BALL, train(1)],
         ),
     },
     "backpropagation": {"update": ([train(1)], [train(2)], [weights(3), train(1)])},
@@ -123,6 +128,7 @@ WORK = {
             [train(50)],
             [train(300), use(patience=30), train(300)],
         ),
+        "judge-once": ([look(tab="mistakes")], [train(1)]),
     },
     "outputs": {
         "a-number": (
@@ -131,7 +137,7 @@ WORK = {
             [output("linear"), train(30), look(tab="mistakes")],
         ),
         "mend-the-output": ([output("linear"), train(100)], [train(100)], [output("relu"), train(100)]),
-        "one-of-many": ([train(30)], [train(1)]),
+        "one-of-many": ([train(20)], [train(1)]),
     },
     "postcodes": {
         "pixels-in-digits-out": ([train(1)], [show_digit(7)]),
@@ -141,6 +147,7 @@ WORK = {
     "convolution": {
         "maps": ([show_digit(8)], [show_digit(0)], [show_digit(8, drawn=False)]),
         "go-deeper": ([FEATURES, select(4)], [FEATURES], [FEATURES, select(2)]),
+        "anywhere": ([small_digit(7)], [show_digit(7)]),
     },
     "own-drawings": {
         "collect-examples": (

@@ -53,15 +53,24 @@ def test_pictures_come_only_from_beside_the_lesson(tmp_path):
 @pytest.mark.parametrize(
     ("name", "wanted", "value", "words"),
     [
-        ("train_accuracy", Range(at_least=0.95), 0.62, "62.0%, needs at least 95%"),
-        ("train_accuracy", Range(at_least=0.95), 0.94996, "94.996%, needs at least 95%"),
-        ("rate", Range(at_least=0.1, at_most=1), 3.0, "3, needs 0.1 to 1"),
-        ("activation", "relu", "tanh", "tanh, needs ReLU"),
-        ("test_loss", Range(at_most=2), None, "–, needs at most 2"),
+        ("train_accuracy", Range(at_least=0.95), 0.62, "The score must be at least 95% (now 62.0%)."),
+        ("train_accuracy", Range(at_least=0.95), 0.94996, "The score must be at least 95% (now 94.996%)."),
+        ("rate", Range(at_least=0.1, at_most=1), 3.0, "The score must be between 0.1 and 1 (now 3)."),
+        ("activation", "relu", "tanh", "The score must be ReLU (now tanh)."),
+        ("test_loss", Range(at_most=2), None, "The score must be at most 2."),
+        ("selected", "neuron", "link", "Click a neuron."),
+        ("answer", "7", None, "Draw something first."),
+        ("steps_trained", 2.0, 1, "The number of training steps must be 2 (now 1)."),
+        (
+            "steps_trained",
+            2.0,
+            3,
+            "It has trained for too long. Set the step up again, with the round arrow.",
+        ),
     ],
 )
 def test_an_unmet_condition_says_what_it_needs(name, wanted, value, words):
-    assert Condition(name, wanted, value, "it").words() == f"it: {words}"
+    assert Condition(name, wanted, value, "score").words() == words
 
 
 def test_measures_tell_a_real_boundary_from_none():

@@ -98,6 +98,7 @@ _ENTRIES = (
         100,
     ),
     _points("line", N_("Line"), N_("Points along a straight line, with x from 0 to 10."), points.line, 100),
+    _points("slope", N_("Slope"), N_("Points along a straight line, with x around 0."), points.slope, 100),
     _points("wave", N_("Wave"), N_("Predict a noisy sine wave from one input."), points.wave, 150),
     _gate("and", N_("1 when both inputs are 1."), (0, 0, 0, 1)),
     _gate("or", N_("1 when at least one input is 1."), (0, 1, 1, 1)),

@@ -167,6 +167,10 @@ line = Function(
     (0, 10),
     noise_scale=3,
 )
+# With a mean of 0 and a spread of 1, x needs no scaling to make the loss a round bowl.
+slope = Function(
+    Schema(Points((Feature("x"),)), Values(("y",))), lambda x: x + 0.5, (-(3**0.5), 3**0.5), noise_scale=2
+)
 wave = Function(Schema(Points((Feature("x"),)), Values(("y",))), lambda x: np.sin(2 * x))
 rain = Function(
     Schema(Points((Feature(N_("cloud cover")),)), Values((N_("chance of rain"),))),

@@ -72,6 +72,13 @@ MENU = Submenu(
             N_("Draw biases as links from a node that is always 1. This only changes the picture."),
             "Ctrl+B",
         ),
+        _display_switch(
+            "thresholds",
+            "thresholds",
+            N_("T&hresholds"),
+            N_("Show each bias b as a threshold θ = −b for the sum. This only changes the picture."),
+            "",
+        ),
         Command(
             "signals",
             N_("Sig&nals on the Links"),

@@ -120,10 +120,12 @@ class DiagramEditor(Panel):
 
     def _show_parts_except(self, saved: tuple[str, ...]) -> int:
         """Shows all of the strip but the parts named in `saved`, and returns the width that takes."""
-        editing, plan = self.document.view.display.editing_aids, self.document.network.architecture
+        display, plan = self.document.view.display, self.document.network.architecture
+        layers = display.editing_aids and display.offers("layer-piece")
+        neurons = display.editing_aids and display.offers("neuron-piece")
         self.legend.show_quantity(self.diagram.scene.quantity, brief="long_legend" in saved)
         wanted = {
-            self._invitation: editing and "invitation" not in saved,
+            self._invitation: (layers or neurons) and "invitation" not in saved,
             self.legend: True,
             self._scale: "colour_scale" not in saved,
             self._scissors: self._cut.isChecked(),
@@ -135,7 +137,8 @@ class DiagramEditor(Panel):
             special = button.piece.is_folded_away
             named = ("kind_names" if special else "names") not in saved
             button.setText(tr(button.piece.text) if named else "")
-            wanted[button] = editing and (not special or self._shows_kinds) and button.piece.applies_to(plan)
+            offered = neurons if button.piece.name == "neuron" else layers
+            wanted[button] = offered and (not special or self._shows_kinds) and button.piece.applies_to(plan)
         for widget, shown in wanted.items():
             widget.setVisible(shown)
         self._strip.invalidate()

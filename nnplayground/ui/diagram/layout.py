@@ -55,6 +55,7 @@ class Options:
     output_values: bool = True
     band: int = 0  # the height of the captions below the layout; 0 once they are dismissed
     rows: int | None = None  # of a network that reads letters, how many positions are shown; None is all
+    thresholds: bool = False  # each neuron shows θ = −b, in place of its link from the bias node
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from nnplayground.ui.diagram.link_painting import number_text
 from nnplayground.ui.diagram.scene import DiagramScene
 from nnplayground.ui.diagram.strip_painting import paint_alphabet, paint_strips
 from nnplayground.ui.diagram.strips import Alphabet, LetterLayout, Strip
-from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, write
+from nnplayground.ui.diagram.text import TO_THE_LEFT, TO_THE_RIGHT, width_of, write
 from nnplayground.ui.style import theme
 
 LAMP_NUMBER_WIDTH = 60  # from the node's edge
@@ -72,9 +72,24 @@ def paint_lamps_and_outputs(painter: QPainter, scene: DiagramScene) -> None:
         values = scene.lights(column.layer)
         if values is not None and not column.is_map and scene.has_pictures(column):
             _paint_lamps(painter, scene, column, values)
+        if scene.layout.options.thresholds and not column.is_map and column.node >= NUMBERED_NODE:
+            _paint_thresholds(painter, scene, column)
     last = scene.layout.columns[-1]
     if not (isinstance(last, Strip | Alphabet) or scene.ends_in_image(last.layer)):
         _paint_outputs(painter, scene)
+
+
+def _paint_thresholds(painter: QPainter, scene: DiagramScene, column: Column) -> None:
+    """Writes each neuron's threshold on a plate across its lower edge."""
+    network, colours = scene.now.network, theme.colours()
+    for unit in column.shown if column.layer else ():
+        if (index := network.bias_index(column.layer, unit)) is not None:
+            text, node = f"θ = {show(0 - network.parameters[index], 2)}", column.rect(unit)
+            plate = centred(node.center().x(), node.bottom(), width_of(text, 12, strong=True) + 10, 17)
+            painter.setPen(QPen(QColor(colours.line)))
+            painter.setBrush(QColor(colours.card))
+            painter.drawRoundedRect(plate, 5, 5)
+            write(painter, plate, text, colour=colours.text, size=12, strong=True)
 
 
 def _paint_output_image(painter: QPainter, picture: Picture, column: Column, values: Array | None) -> None:

@@ -232,7 +232,10 @@ class DiagramViewer(Panel):
         values = not has_bars or display.emphasis is not None
         band = band_height(self.size()) if self._captions and display.editing_aids else 0
         rows = rows_for(self.document.checkpoint, self.document.view.trace, self.document.view.selection)
-        return Options(display.bias_nodes, display.editing_aids, values, band, rows)
+        editing = display.editing_aids and display.offers("diagram")
+        return Options(
+            display.bias_nodes and not display.thresholds, editing, values, band, rows, display.thresholds
+        )
 
     @property
     def _pointed(self) -> Spot | None:

@@ -17,7 +17,6 @@ from nnplayground.document.snapshot import Probe
 from nnplayground.document.work import LessonPlace
 from nnplayground.document.worker import Ticket
 from nnplayground.engine.cost import rows_within
-from nnplayground.explain.inside.selection import Spot
 from nnplayground.lessons.checks import MEASURES, Situation, same_data
 from nnplayground.lessons.conditions import Condition, conditions, is_answered, measured
 from nnplayground.lessons.editions import lesson_key
@@ -28,10 +27,11 @@ from nnplayground.lessons.setup import Setup
 from nnplayground.lessons.tried import Tried
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.learn.learner import Learner, write_networks_soon
-from nnplayground.ui.learn.pointer import panel_of
+from nnplayground.ui.learn.pointer import panel_of, tools_of
 from nnplayground.ui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from nnplayground.ui.inputs.drawing.panel import CanvasPanel
     from nnplayground.ui.panels.landscape.panel import LandscapePanel
 
 
@@ -83,6 +83,7 @@ class Attempt(QObject):
         """Go to that page, with the network as it is. The view is set up as the pages up to it did."""
         lesson, self.document.follows_lesson = self.lesson, True
         pointed = {panel_of(page.point_at) or "" for page in lesson.pages}
+        self.document.view.set_display(tools=tools_of(lesson))
         self._workspace.set_lesson(True, None if lesson.show is None else frozenset({*lesson.show, *pointed}))
         if not keep_view:
             self._clear_view()
@@ -94,6 +95,7 @@ class Attempt(QObject):
     def end(self) -> None:
         self._leave_page()
         self.document.follows_lesson = False
+        self.document.view.set_display(tools=None, data_locked=False, thresholds=False)
         self.document.changed.disconnect(self.check)
         self.deleteLater()
 
@@ -269,6 +271,10 @@ class Attempt(QObject):
         except PlaygroundError as error:
             document.refuse(self.file.placed(index, error))
         document.guard = self._refuse_other_data if self.lesson.locks_data(self.page) else None
+        setups = (page.setup for page in self.lesson.pages[self.lesson.last_fresh_start(index) : index + 1])
+        document.view.set_display(
+            data_locked=document.guard is not None, thresholds=any(each.thresholds for each in setups)
+        )
         self._checking, self._found = True, (document.checkpoint, document.view.probe)
         self.turned.emit()
         self.check()
@@ -280,6 +286,7 @@ class Attempt(QObject):
         workspace.diagram.forget_additions()
         if workspace.shows("canvas"):
             view.set_probe(None)
+            cast("CanvasPanel", workspace.panel("canvas")).tools.normalise.setChecked(True)
 
     def _apply_view_setup(self, setup: Setup) -> None:
         document, workspace = self.document, self._workspace
@@ -297,11 +304,13 @@ class Attempt(QObject):
                 raise PlaygroundError(message.format(count=columns))
             view.set_probe(Probe(np.array(setup.probe)))
         if setup.select is not None:
-            (layer, neuron), shapes = setup.select, now.network.architecture.shapes
+            (layer, neuron, *_), shapes = setup.select, now.network.architecture.shapes
             if layer >= len(shapes) or neuron > shapes[layer].units:
                 message = tr("there is no neuron {neuron} in layer {layer}.")
                 raise PlaygroundError(message.format(neuron=neuron, layer=layer))
-            view.select(Spot(layer, neuron - 1))
+            if setup.spot and setup.spot.source and setup.spot.parameter(now.network) is None:
+                raise PlaygroundError(tr("there is no such link."))
+            view.select(setup.spot)
 
     def _window(self) -> WindowState:
         view = self.document.view

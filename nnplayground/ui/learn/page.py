@@ -186,12 +186,10 @@ class LessonPage(QWidget):
 
     def _show_conditions(self) -> None:
         attempt = self._attempt
-        lines = [
-            f"{'✓' if each.holds else '○'} {each.words(PANEL_TITLES if each.name == 'tab' else {})}"
-            for each in attempt.conditions
-            if attempt.needs_passing_network and not (each.holds and each.name not in self._page.check)
-        ]
-        _say(self.conditions, "\n".join(lines), "muted")
+        unmet = (each for each in attempt.conditions if attempt.needs_passing_network and not each.holds)
+        first = next(unmet, None)  # the others often follow from it, and would give the outcome away
+        text = "" if first is None else first.words(PANEL_TITLES if first.name == "tab" else {})
+        _say(self.conditions, text and f"○ {text}", "muted")
 
     def _prose(self, text: str = "", role: Role = "") -> Prose:
         return Prose(self._attempt.document, self._attempt.file, text, role)

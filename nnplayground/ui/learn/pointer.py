@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
+from nnplayground.lessons.lesson import Lesson
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.controls import Fold
@@ -17,6 +18,7 @@ CONTROLS = {
     "diagram": "networkDiagram",
     "tabs": "lowerTabs",
     "counter": "parameterCounter",
+    "score": "score",
     "train": "trainButton",
     "step-button": "stepButton",
     "epoch-button": "epochButton",
@@ -61,6 +63,15 @@ def panel_of(control: str | None) -> str | None:
     if control in TRAINING_CONTROLS:
         return "training"
     return "data" if control == "choose-data" else next((p.name for p in PANELS if p.name == control), None)
+
+
+def tools_of(lesson: Lesson) -> frozenset[str] | None:
+    """The controls that the lesson lists or points at, and the fold that holds them. None is all."""
+    if lesson.tools is None:
+        return None
+    tools = {*lesson.tools, *(page.point_at or "" for page in lesson.pages)}
+    folded = tools & set(TRAINING_CONTROLS) - {"learning-rate", "batch-size", "optimizer", "weight-decay"}
+    return frozenset(tools | {"more-settings"} if folded else tools)
 
 
 class Pointer(QWidget):

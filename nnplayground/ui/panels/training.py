@@ -125,7 +125,7 @@ def rate_note(now: Checkpoint) -> str:
 
 
 class TrainingPanel(Panel):
-    watches = Change.SETTINGS | Change.DATA | Change.WEIGHTS
+    watches = Change.SETTINGS | Change.DATA | Change.WEIGHTS | Change.DISPLAY
     throttled = True
 
     def __init__(self, document: Document) -> None:
@@ -159,13 +159,28 @@ class TrainingPanel(Panel):
         self.more = Fold("moreSettings", tr("More"), tip, self._folded)
         main.add(self.more, "")
         main.add_last(self._rate_note)
+        self._main, self._tools = (
+            main,
+            {
+                "learning-rate": self._fields["learning_rate"],
+                "batch-size": self._fields["batch_size"],
+                "optimizer": self._choices["optimizer"],
+                "weight-decay": self._fields["weight_decay"],
+                "more-settings": self.more,
+            },
+        )
         self.setLayout(column(main))
-        self.companion = holding(column(self._folded))
+        self.companion = self._below = holding(column(self._folded))
 
     def refresh(self, changes: Change) -> None:
         now = self.document.checkpoint
         scheduled = now.settings.schedule != "constant"
         self._show_rate()
+        if changes & Change.DISPLAY:
+            display = self.document.view.display
+            for name, control in self._tools.items():
+                self._main.show_item(control, display.offers(name))
+            self._below.setVisible(display.offers("more-settings"))
         if changes & (Change.SETTINGS | Change.DATA):
             self._show_settings()
             self._folded.show_item(self._fields["jitter"], now.schema.input.picture is not None)

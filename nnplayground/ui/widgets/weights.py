@@ -27,9 +27,12 @@ def slider_reach(largest: float) -> float:
 class WeightControls(QObject):
     """A slider and a field, which serve whichever weight they were last shown."""
 
-    def __init__(self, document: Document, parent: QWidget, decimals: int | None = None) -> None:
+    def __init__(
+        self, document: Document, parent: QWidget, decimals: int | None = None, sign: int = 1
+    ) -> None:
+        """With `sign` −1 they show the parameter's negative, as a threshold does a bias's."""
         super().__init__(parent)
-        self._document, self._decimals = document, decimals
+        self._document, self._decimals, self._sign = document, decimals, sign
         self._index: int | None = None
         self.link: Spot | None = None
         self.slider = Slider(
@@ -62,11 +65,12 @@ class WeightControls(QObject):
                 if link is None
                 else link.symbol_in(self._document.network.architecture)
             )
+            name = name if self._sign > 0 else "θ"
             self.field.setAccessibleName(name)
             self.slider.setAccessibleName(tr("Slider for {weight}").format(weight=name))
         if index is not None:
             network = self._document.network
-            value = as_typed(network.parameters[index])
+            value = self._sign * as_typed(network.parameters[index]) + 0.0
             self.slider.low, self.slider.high = -reach, reach
             self.slider.show_value(value)
             shown = value if self._decimals is None else round(value, self._decimals)
@@ -86,4 +90,4 @@ class WeightControls(QObject):
 
     def _set(self, value: float, gesture: object = None) -> None:
         if self._index is not None:
-            set_weight(self._document, self._index, value, gesture)
+            set_weight(self._document, self._index, self._sign * value + 0.0, gesture)

@@ -144,7 +144,7 @@ class Toolbar(QToolBar):
         if changes & (Change.WEIGHTS | Change.SCORES | Change.THEME):
             anew = bool(changes & (Change.THEME | Change.DATA))
             resized = self._epoch.fit_text(anew) | self._score.fit_text(anew)
-        if begins or resized or changes & (Change.THEME | Change.ARCHITECTURE):
+        if begins or resized or changes & (Change.THEME | Change.ARCHITECTURE | Change.DISPLAY):
             self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -186,14 +186,18 @@ class Toolbar(QToolBar):
                 style.ToolButtonIconOnly if saving in saved else style.ToolButtonTextBesideIcon
             )
         self.counter.name_links("links" not in saved)
+        offers = self._document.view.display.offers
         wanted = {
+            **dict.fromkeys(("train", "settingsRow"), offers("train")),
+            "reset": offers("train") or offers("reset"),
             **dict.fromkeys(("first_line", "second_line"), "lines" not in saved),
             "goBack": self._actions["goBack"].isEnabled(),
             "undo": "undo" not in saved,
             "redo": "undo" not in saved and self._actions["redo"].isEnabled(),
             "epoch": "epoch" not in saved and (self._has_trained or self._actions["settingsRow"].isChecked()),
-            "score": "score" not in saved,
+            "score": "score" not in saved and offers("score"),
         }
+        wanted["second_line"] &= wanted["reset"]
         for name, shown in wanted.items():
             self._holders[name].setVisible(shown)
         self._buttons["undo"].setEnabled(self._actions["undo"].isEnabled())  # showing a holder enables it

@@ -68,7 +68,7 @@ def test_a_prediction_is_tried_then_explained_and_never_wrong(me, lesson):
     settle(me.qtbot, me.window)
     assert "AND gate" in shown(me) and "Not quite" not in shown(me) and "SECRET" not in shown(me)
     assert (
-        "○ training accuracy: 25.0%, needs 100%" in page.conditions.text()
+        "○ The training accuracy must be 100% (now 25.0%)." in page.conditions.text()
         and me.find("gateWeights").isVisible()
     )
     me.set_gate(*AND)

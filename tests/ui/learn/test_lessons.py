@@ -53,7 +53,7 @@ class Learner(Hands):
     def drag_ball_to_the_bottom(self):
         plot = self.find("landscapePanel").plot
         self.qtbot.waitUntil(lambda: plot.land is not None)
-        area, places = plot.map_area, np.array([plot.land.ball, (1, 0)])
+        area, places = plot.map_area, np.array([plot.land.ball, (1, 0.5)])
         shares = plot.land.extent.shares(places)
         drag(plot, [(area.left() + x * area.width(), area.bottom() - y * area.height()) for x, y in shares])
 
@@ -64,6 +64,9 @@ class Learner(Hands):
 
     def step_at(self, rate, steps):
         self.set("learningRate", rate)
+        self.step(steps)
+
+    def step(self, steps):
         for _ in range(steps):
             click(self.find("stepButton"))
             settle(self.qtbot, self.window)
@@ -76,12 +79,18 @@ def lesson_named(name):
 # What the learner does at each step that has checks. tests/lessons/test_course.py plays the whole course.
 SOLUTIONS = {
     "neuron": [Learner.click_top_left, lambda me: me.type_bias("2")],
-    "perceptron": [Learner.train, lambda me: (me.carry("layer", me.gap(1)), me.train())],
+    "perceptron": [
+        lambda me: me.set_gate(2, 2, 3),
+        lambda me: me.step(2),
+        lambda me: me.step(8),
+        Learner.train,
+        lambda me: (me.carry("layer", me.gap(1)), me.train()),
+    ],
     "learning": [
         Learner.drag_ball_to_the_bottom,
         Learner.take_the_drawn_step,
         lambda me: me.step_at("2.5", 3),
-        lambda me: me.step_at("1", 1),
+        lambda me: me.step_at("1", 2),
     ],
 }
 

@@ -224,5 +224,5 @@ class CanvasPanel(Panel):
     def _show_stored(self) -> None:
         data = self.document.checkpoint.data
         if data is not None:
-            stored = int(self._random.choice(data.rows[data.held_out_part]))
+            stored = int(self._random.choice(data.rows[data.final_part]))
             self.document.view.set_probe(self.document.view.stored_probe(stored))

@@ -93,7 +93,7 @@ class ReadingView(QWidget):
             self.reconstruction.setVisible(draws)
             for part in self.answer, self.bars, self._foot:
                 part.setVisible(not draws)
-            self.own.setVisible(view.display.editing_aids and not draws and now.data is not None)
+            self.own.setVisible(view.display.edits_data and not draws and now.data is not None)
             self._arrange()
             self.bars.truth = None if now.data is None else self.own.label_of_probe()
             if view.probe and view.probe.stored_row is not None and view.probe.answer is not None and classes:

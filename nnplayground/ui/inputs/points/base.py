@@ -139,6 +139,8 @@ class PlanePanel(Panel):
             is_exact = scene.input.is_exhaustive or not scene.has_data
             answer = fixed(height, 5) if is_exact and outputs.shape[1] == 1 else None
             answer = answer or f"{classes[winner]}  {chance}"
+            if scene.input.is_exhaustive and view.probe.answer is not None:
+                answer += " · " + tr("target: {answer}").format(answer=classes[int(view.probe.answer)])
         else:
             height = float(now.encoder.decode(outputs.astype(float))[0, scene.output])
             answer = show(height, 4)

@@ -44,7 +44,7 @@ class BoundaryPanel(PlanePanel):
         if scene is not None and changes & (NEW_SCENE | Change.DISPLAY):
             one_target = len(self.document.checkpoint.schema.targets) == 1
             paints, corner = (
-                scene.input.can_be_painted and one_target and self.document.view.display.editing_aids,
+                scene.input.can_be_painted and one_target and self.document.view.display.edits_data,
                 theme.px(CORNER),
             )
             self.tools.setVisible(paints)

@@ -49,7 +49,7 @@ class BoundaryScene:
         self.flat = len(plane.columns) == 1
         self.input, self.has_data = now.schema.input, now.data is not None
         self.total = 0 if now.data is None else len(now.data.dataset)
-        self.target = now.shown_schema.target if now.data and self.classes else now.output_names[output]
+        self.target = now.shown_schema.target if now.data and self.classes else now.target_names[output]
         self.has_contributions = self.flat and len(now.network.layers) > 2
         self.contribution_reach = 1.0
         self.lay_out(QSize(300, 300))

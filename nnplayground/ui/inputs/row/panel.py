@@ -9,6 +9,7 @@ from nnplayground.base.i18n import tr
 from nnplayground.data.dataset import Floats
 from nnplayground.data.encoding import LARGEST
 from nnplayground.data.typed import can_be_typed
+from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe
 from nnplayground.explain.input_space.extrapolation import Ranges
@@ -20,6 +21,8 @@ from nnplayground.ui.widgets.table_editor import edit_table
 
 
 class RowPanel(SamplePanel):
+    watches = SamplePanel.watches | Change.DISPLAY
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._ranges: Ranges | None = None
@@ -31,12 +34,17 @@ class RowPanel(SamplePanel):
             column(self.heading, self.inputs, row(self._edit, STRETCH), STRETCH, spacing=4, stretch={1: 1000})
         )
 
+    def refresh(self, changes: Change) -> None:
+        super().refresh(changes)
+        data = self.document.checkpoint.data
+        is_typed = data is None or can_be_typed(data.dataset)
+        self._edit.setVisible(is_typed and not self.document.view.display.data_locked)
+
     def arrange(self) -> None:
         now = self.document.checkpoint
         has_data = now.data is not None
         self._ranges = None if now.data is None else Ranges(now.data.dataset)
         self.inputs.show_features(now.shown_schema.features, has_data, self.zoom)
-        self._edit.setVisible(now.data is None or can_be_typed(now.data.dataset))
         self._edit.setText(tr("Edit the table…") if has_data else tr("Type a table…"))
         set_name_and_tooltip(
             self._edit, self._edit.text(), tr("Type or paste rows of inputs and targets to train on.")

@@ -46,7 +46,7 @@ class ActivationPanel(Panel):
         self.setLayout(column(self._heading, choices, self.chart, self.reading, spacing=2, stretch={2: 1}))
 
     def show_details(self, on: bool) -> None:
-        self.fold.unfold() if on else self.fold.restore()
+        self.fold.unfold() if on and self.document.view.display.offers("diagram") else self.fold.restore()
 
     def refresh(self, changes: Change) -> None:
         network, view = self.document.checkpoint.network, self.document.view

@@ -6,7 +6,7 @@ from PySide6.QtGui import QActionGroup, QResizeEvent
 
 from nnplayground.base.i18n import N_, tr
 from nnplayground.data.prepared import PreparedData
-from nnplayground.data.splitting import PARTS
+from nnplayground.data.splitting import PARTS, Part
 from nnplayground.document.changes import LIVE, Change
 from nnplayground.document.document import Document
 from nnplayground.explain.notation.numbers import show
@@ -73,6 +73,9 @@ class CurvesPanel(Panel):
         tip = tr("Give each tenfold fall in loss or mistakes the same height, so that late progress shows.")
         self._logarithmic = menu_entry(menu, "logScale", tr("Log scale"), tip, checkable=True)
         self._logarithmic.triggered.connect(self._choose_scale)
+        tip = tr("Make your choices by the validation score, and look at the test score once, at the end.")
+        self._test = menu_entry(menu, "testCurve", tr("Test curve"), tip, checkable=True)
+        self._test.triggered.connect(lambda: self.refresh(Change.NONE))
         menu_entry(menu, "pin", tr("Pin this run"), tr(PIN_TIP)).triggered.connect(
             lambda: pin_present(document)
         )
@@ -104,6 +107,10 @@ class CurvesPanel(Panel):
             self._logarithmic_from = now.epochs if fell_far else math.inf
         # After a reset, that scale would flatten the first and largest gains.
         self._logarithmic.setChecked((tip or now).epochs >= self._logarithmic_from)
+        validates = data.held_out_part != data.final_part
+        self._test.setVisible(validates)
+        self._test.setChecked(self._test.isChecked() and not changes & Change.OPENED)
+        shown = [part for part in PARTS if part != "test" or self._test.isChecked() or not validates]
         pins = pin_lines(document.history.pins, now)
         rewinds = len(self.document.snapshots()) > 1
         trained = any(each.epochs for each in (now, tip or now)) or any(line.epochs[-1] for line in pins)
@@ -112,8 +119,8 @@ class CurvesPanel(Panel):
         is_newest = document.scores_are_current or last < at <= now.epochs
         curves = Curves(
             metrics[self._chosen],
-            _lines(now, data, document.scores if is_newest else None, at),
-            _lines(tip, data) if tip else [],
+            _lines(now, data, shown, document.scores if is_newest else None, at),
+            _lines(tip, data, shown) if tip else [],
             pins,
             (tip or now).curve.marks,
             self._baseline,
@@ -164,9 +171,13 @@ class CurvesPanel(Panel):
 
 
 def _lines(
-    now: Checkpoint, data: PreparedData, present: Scores | None = None, at: float | None = None
+    now: Checkpoint,
+    data: PreparedData,
+    shown: list[Part],
+    present: Scores | None = None,
+    at: float | None = None,
 ) -> list[Line]:
-    parts = (part for part in PARTS if len(data.rows[part]))
+    parts = (part for part in shown if len(data.rows[part]))
     tables = {part: curve_table(now, part, present, at) for part in parts}
     colours = theme.colours()
     return [Line(part_name(p), colours.of_part(p), table) for p, table in tables.items() if len(table)]

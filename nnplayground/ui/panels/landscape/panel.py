@@ -1,5 +1,6 @@
 """The Landscape tab: the loss over one weight, over two, along the whole run, and a race of optimizers."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -55,6 +56,7 @@ class LandscapePanel(Panel):
         self.land: Landscape | None = None
         self._extent: Extent | None = None
         self._zoomed = False
+        self._last_in_view = 0, math.inf  # the step and the loss when the view last held the ball
         self._axes: tuple[int, ...] | None = None  # the parameters that the extent was chosen for
         self._own_rate = document.checkpoint.settings.learning_rate
         self._survey = self.background(self._surveying, self._present)
@@ -187,18 +189,35 @@ class LandscapePanel(Panel):
         area = self.plot.map_area
         aspect = 1.0 if mode == "one" else round(area.width() / area.height(), 2) or 0.01
         extent = replace(self._extent or Extent((0, 0), 1), aspect=aspect)
-        if axes and not (self._extent and self.plot.dragging):
-            ball = now.network.parameters[list(axes)]
-            outgrown = not self._zoomed and extent.reach < usual_reach(now.network, axes)
-            if self._extent is None or outgrown or not extent.holds(ball):
-                fresh = Extent.around_zero(now.network, axes, aspect)
-                extent = replace(extent, centre=tuple(ball.tolist())) if self._zoomed else fresh
+        if axes and self._extent is None:
+            extent = Extent.around_zero(now.network, axes, aspect)
         self._extent = extent
         rate = self.rate.rate_for(now) if mode == "one" else None
         snapshots = up_to_next_edit(self.document.snapshots(), now)
         return survey(Request(now, snapshots, axes, extent, rate, mode == "race"), self.land)
 
+    def _follows_ball(self, land: Landscape) -> bool:
+        """Moves the view if the ball has outgrown it, and returns whether it did.
+
+        It stays while training drives the loss up: on a map that grew too, the ball would seem to stay put.
+        """
+        now, axes, extent = land.request.now, land.request.indices, land.extent
+        if not axes or extent != self._extent or self.plot.dragging:
+            return False
+        if extent.holds(land.ball) and (self._zoomed or extent.reach >= usual_reach(now.network, axes)):
+            self._last_in_view = now.progress.step, land.loss
+            return False
+        step, loss = self._last_in_view
+        if now.progress.step > step and land.loss > loss:
+            return False
+        fresh = Extent.around_zero(now.network, axes, extent.aspect)
+        self._extent = replace(extent, centre=tuple(land.ball.tolist())) if self._zoomed else fresh
+        return self._extent != extent
+
     def _present(self, land: Landscape | None, why_not: str = "") -> None:
+        if land is not None and self._follows_ball(land):
+            self._survey.ask(urgent=True)
+            return
         self.land = land
         names = [spot.symbol_in(self.document.network.architecture) for spot in self.choices.spots]
         names = names if self._axes else [tr("direction 1"), tr("direction 2")]

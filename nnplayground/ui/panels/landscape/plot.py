@@ -107,7 +107,8 @@ class LandscapePlot(Plot):
             Key(racer_colour("sgd"), tr("the next steps")),
         ]
         room = self.add_heading(box, tr("Loss"), keys, most_lines=1)
-        low, high = min(land.heights.min(), land.loss), max(land.heights.max(), land.loss)
+        heights = np.append(land.heights, [land.loss] * land.extent.holds(land.ball))
+        low, high = heights.min(), heights.max()
         scale = linear_scale(max(low - (high - low) / 20, 0), high)
         graph.lay_out(room, Scale(*span), scale, self.names[0], self.text_size)
         graph.line(np.linspace(*span, len(land.heights)), land.heights, colours.text, self.line_weight)
@@ -140,7 +141,8 @@ class LandscapePlot(Plot):
         if len(hops) > 1:
             draw_arrow(painter, QLineF(at, QPointF(*hops[1])), descent)
         painter.restore()
-        draw_ball(painter, at, self._ball_radius)
+        if land.extent.holds(land.ball):
+            draw_ball(painter, at, self._ball_radius)
 
     def _draw_paths(self, painter: QPainter, land: Landscape) -> None:
         """Paints the ball on the map, the paths that lead to it, and the loss under the pointer."""

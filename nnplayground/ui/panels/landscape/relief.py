@@ -64,4 +64,5 @@ class LandscapeRelief(TurnablePicture):
         if not land.request.racing:
             draw_curve(painter, pixels(land.path.places), colours.text, bold=not land.request.indices)
         draw_trails(painter, self.trails, pixels, radius)
-        draw_ball(painter, QPointF(*pixels(land.ball[None])[0]), radius - bool(self.trails))
+        if land.extent.holds(land.ball):
+            draw_ball(painter, QPointF(*pixels(land.ball[None])[0]), radius - bool(self.trails))

@@ -24,6 +24,9 @@ def rows_text(land: Landscape) -> str:
 
 
 def ball_text(land: Landscape) -> str:
+    if land.request.indices and not land.extent.holds(land.ball):
+        text = tr("Loss {loss}\nThe ball has climbed out of view. Zoom out to find it.")
+        return text.format(loss=show(land.loss))
     if land.steps is not None:
         return _step_text(land)
     if not land.request.indices:

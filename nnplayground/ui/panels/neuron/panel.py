@@ -106,7 +106,7 @@ class NeuronPanel(Panel):
         as_grids = has_window and self.form.value == "grids"
         attends = "heads" in network.layers[neuron.layer].spec.settings
         if changes in Change.HOVER | Change.RUNNING | Change.DISPLAY and not (
-            as_grids or (attends and changes & Change.DISPLAY)
+            as_grids or changes & Change.DISPLAY
         ):
             self.picture.update()
             return
@@ -144,6 +144,8 @@ class NeuronPanel(Panel):
             numbers = partial(neuron_sum, terms, activation=activation, a=a)
             self.picture.show_terms(terms, numbers, _result(network, signals, neuron), changes)
             notes += _notes(now, signals, neuron)
+            if view.display.thresholds and network.bias_index(neuron.layer, neuron.unit or 0) is not None:
+                notes.append(tr("The threshold θ is minus the bias."))
             steps = terms.steps
         self._show_steps(steps)
         # A title that changed with every cell of a slide would lay the window out again each time.

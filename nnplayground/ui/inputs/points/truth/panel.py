@@ -105,6 +105,7 @@ class TruthTable(Picture):
 
 class TruthTablePanel(Panel):
     watches = Change.WEIGHTS | Change.ARCHITECTURE | Change.DATA | Change.PROBE | Change.SETTINGS
+    watches |= Change.DISPLAY
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -128,11 +129,12 @@ class TruthTablePanel(Panel):
         if now.data is None:
             return
         renewed = changes & (Change.ARCHITECTURE | Change.DATA | Change.OPENED | Change.THEME)
-        if renewed:
+        thresholds = self.document.view.display.thresholds
+        if renewed or (self.weights is not None and self.weights.as_threshold != thresholds):
             self._make_controls(now)
             self._fit()
-        if renewed or changes & Change.SETTINGS:
-            self.note.setText(_note(now))
+        if renewed or changes & (Change.SETTINGS | Change.DISPLAY):
+            self.note.setText(_note(now, thresholds))
         if self.weights is not None:
             self.weights.show_values()
         dataset, signals = now.data.dataset, trace(now.network, now.data.inputs("train"))
@@ -147,6 +149,15 @@ class TruthTablePanel(Panel):
         else:
             z_cells = [fixed(each, Z_DECIMALS) for each in sums]
             output_cells = [fixed(each, OUTPUT_DECIMALS) for each in signals.outputs[:, -1]]
+        if activation.jumps and single:
+            z_cells, output_cells = (
+                [show(each, 4) for each in sums],
+                [show(each) for each in signals.outputs[:, 0]],
+            )
+        if thresholds and single:
+            bias = now.network.bias_index(now.network.architecture.output, 0)
+            sums = sums - (0 if bias is None else now.network.parameters[bias])
+            names, z_cells = (tr("sum"), names[1]), [show(round(float(each), 5), 4) for each in sums]
         self.table.headings = (*now.input_names[:2], *names, tr("target"))
         self.table.cases = [
             Case(
@@ -198,7 +209,7 @@ def _columns(sums: Array, activation: Activation) -> tuple[list[str], list[str]]
     return [fixed(each, decimals) for each in sums.round(decimals)], outputs(sums.round(decimals))
 
 
-def _note(now: Checkpoint) -> str:
+def _note(now: Checkpoint, thresholds: bool) -> str:
     network = now.network
     if len(network.layers) > 2:
         return tr(
@@ -206,6 +217,11 @@ def _note(now: Checkpoint) -> str:
             "Click a row to follow it through the network.\n\n"
             "Without hidden layers, the weights can be set by hand here."
         )
+    if thresholds and network.output_count == 1:
+        if network.is_perceptron:
+            relation = "≥" if network.layers[-1].on_at_zero else ">"
+            return tr("The output is 1 if sum {relation} θ, and otherwise 0.").format(relation=relation)
+        return tr("The activation function gets z = sum − θ.")
     if not network.is_perceptron:
         return tr("Set the weights by hand, or train. One neuron draws one straight line, where z = 0.")
     rule = tr(

@@ -6,6 +6,7 @@ from nnplayground.base.i18n import tr
 from nnplayground.document.document import Document
 from nnplayground.explain.inside.selection import spot_of_parameter
 from nnplayground.explain.notation.numbers import round_up
+from nnplayground.state.checkpoint import subscript
 from nnplayground.ui.style import theme
 from nnplayground.ui.style.text import capitalised, plain_tip
 from nnplayground.ui.widgets.controls import label
@@ -26,13 +27,23 @@ class GateWeights(QWidget):
         self._reach, self._has_sliders = LEAST_REACH, True
         network, grid = document.network, QGridLayout(self)
         self._spots = [spot_of_parameter(network, index) for index in range(len(network.parameters))]
-        self.controls = [WeightControls(document, self, DECIMALS) for _ in self._spots]
+        self.as_threshold = document.view.display.thresholds
+        signs = [-1 if spot.is_bias and self.as_threshold else 1 for spot in self._spots]
+        self.controls = [WeightControls(document, self, DECIMALS, sign) for sign in signs]
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(2, 1)
         for index, (spot, controls) in enumerate(zip(self._spots, self.controls, strict=True)):
             tip = tr("{name}. It is added to z.") if spot.is_bias else tr("{name}. It multiplies that input.")
-            for place, widget in enumerate((label(spot.symbol, "muted"), controls.field, controls.slider)):
+            symbol = spot.symbol
+            if network.output_count == 1:  # a lone neuron needs no indices of its own
+                symbol = "b" if spot.is_bias else f"w{subscript(index + 1)}"
+            if signs[index] < 0:
+                symbol, tip = (
+                    "θ" + symbol[1:],
+                    tr("The threshold, which the sum must pass. It is minus the bias."),
+                )
+            for place, widget in enumerate((label(symbol, "muted"), controls.field, controls.slider)):
                 widget.setToolTip(plain_tip(tip.format(name=capitalised(spot.describe(document.checkpoint)))))
                 grid.addWidget(widget, index, place)
 

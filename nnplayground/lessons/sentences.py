@@ -1,0 +1,59 @@
+"""What the learner is told about a check that does not hold yet."""
+
+from typing import Literal
+
+from nnplayground.base.i18n import N_
+
+# How the value misses: it is too low, too high, another name, or not there at all.
+Miss = Literal["low", "high", "other", "absent"]
+
+# {goal} is one of these, or the wanted value itself.
+AT_LEAST, AT_MOST, BETWEEN = N_("at least {low}"), N_("at most {high}"), N_("between {low} and {high}")
+USUAL = N_("The {measure} must be {goal} (now {value}).")
+USUAL_WITHOUT_VALUE = N_("The {measure} must be {goal}.")
+
+_COUNT = N_("The number of {measure} must be {goal} (now {value}).")
+_COUNTED = (
+    *("rows", "train_rows", "own_samples", "extra_inputs", "parameters", "hidden_layers", "hidden_neurons"),
+    *("neurons_off", "classes_predicted", "classes", "pins", "stuck_runs", "skips"),
+)
+_DRAW = N_("Draw something first.")
+_OWN: dict[str | tuple[str, Miss], str] = {
+    **dict.fromkeys(_COUNTED, _COUNT),
+    "layers": N_("The network must be {goal} (now {value})."),
+    "epochs_trained": N_("Keep training: the epoch must be {goal} (now {value})."),
+    ("epochs_trained", "high"): N_(
+        "It has trained for too long. Set the step up again, with the round arrow."
+    ),
+    "steps_trained": N_("The number of training steps must be {goal} (now {value})."),
+    ("steps_trained", "high"): N_(
+        "It has trained for too long. Set the step up again, with the round arrow."
+    ),
+    "loss_gap": N_("The validation loss must exceed the training loss by {goal} (now {value})."),
+    "accuracy_gap": N_("The training accuracy must exceed the validation accuracy by {goal} (now {value})."),
+    ("undecided", "high"): N_("Some rows lie exactly on the boundary, so the network cannot decide them."),
+    "answer": N_("The network must answer “{goal}”, but it answers “{value}”."),
+    "answer_number": N_("The network must answer class number {goal}, but it answers number {value}."),
+    ("ink", "low"): N_("Use more ink: it must cover {goal} of the picture (now {value})."),
+    ("extra_ink", "low"): N_("The drawings of the last class need clearly more ink than the others."),
+    ("ink_size", "high"): N_("Draw smaller: what the network gets still fills most of its picture."),
+    **{(name, "absent"): _DRAW for name in ("answer", "answer_number", "ink", "ink_size", "extra_ink")},
+    "drawings_per_class": N_("The number of drawings in each class must be {goal} (one has {value})."),
+    "tab": N_("Open {goal}."),
+    "selected_layer": N_("Select something in layer {goal}. The first hidden layer is layer 1."),
+    "race_winner": N_("{value} won, but with the lesson's rates {goal} does."),
+    ("race_winner", "absent"): N_("Run a race in which one optimizer reaches the bottom."),
+    ("stuck_runs", "absent"): N_("Start the runs, and wait until all have ended."),
+}
+_SELECT = {
+    "nothing": N_("Click an empty place in the diagram."),
+    "layer": N_("Click the name of a layer."),
+    "neuron": N_("Click a neuron."),
+    "link": N_("Click a link."),
+}
+
+
+def sentence_for(name: str, miss: Miss, wanted: object) -> str:
+    if name == "selected" and wanted in _SELECT:
+        return _SELECT[str(wanted)]
+    return _OWN.get((name, miss)) or _OWN.get(name) or (USUAL_WITHOUT_VALUE if miss == "absent" else USUAL)
