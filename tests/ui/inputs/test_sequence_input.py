@@ -1,6 +1,7 @@
 """Sequences in the window: typing one, the filters, every tab, and a FASTA file."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
@@ -31,6 +32,21 @@ def test_a_typed_sequence_is_answered_and_a_filter_finds_its_stretch(qtbot, open
     assert view.selection == Spot(2, 6 * place) and panel.view.framed == range(place - 2, place + 3)
     click(panel.view, panel.view.cells()[4].center().toPoint())
     assert panel.view.framed == range(2, 7) and logos.selected == view.selection.unit % 6
+
+
+@pytest.mark.parametrize(
+    ("line", "summary"), [("{letters}\n", "20 lines"), (">p{n}|{kind}\n{letters}\n", "up to 28 letters")]
+)
+def test_many_sequences_pasted_into_the_line_are_data(qtbot, open_window, line, summary):
+    window, random = open_window("peptides"), np.random.default_rng(0)
+    lines = (
+        line.format(n=n, kind="ab"[n % 2], letters="".join(random.choice([*"ACGT"], 9 + n)))
+        for n in range(20)
+    )
+    QGuiApplication.clipboard().setText("".join(lines))
+    QTest.keyClick(window.workspace.panel("sequence").line, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    finish_tasks(qtbot, window)
+    assert summary in window.findChild(ImportPreview).summary.text()
 
 
 def test_a_dropped_fasta_file_gets_a_network_that_every_tab_shows(qtbot, open_window, tmp_path):

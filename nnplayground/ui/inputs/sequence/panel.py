@@ -33,7 +33,8 @@ class SequenceLine(TextLine):
         pasted = QGuiApplication.clipboard().text() if event.matches(Keys.Paste) else ""
         lines = pasted.strip().splitlines()
         letters = "".join("".join(lines[lines[0].startswith(">") :]).split()) if lines else ""
-        if letters.replace("*", "").replace("-", "").isalpha():
+        is_wrapped = len(set(map(len, lines[:-1]))) < 2 or lines[0].startswith(">")  # unlike a list
+        if is_wrapped and letters.replace("*", "").replace("-", "").isalpha():
             self.insert(letters)
         else:
             super().keyPressEvent(event)
