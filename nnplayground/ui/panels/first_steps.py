@@ -81,15 +81,17 @@ class FirstStepsPanel(Panel):
         document = self.document
         if self._minute and self._minute.applies:
             return self._minute.hint(self._unfamiliar)
-        if document.checkpoint.data is None and document.learner is None:
+        now = document.checkpoint
+        if now.data is None and document.learner is None and (now.is_untrained or not now.schema.input.text):
             return Hint(
                 tr("This network has no data to learn from."),
                 tr("Drag neurons and layers into the diagram, or choose data at the top."),
             )
         example = EXAMPLES.get(document.title) if document.path is None and not self._minute else None
-        if example is None and document.checkpoint.schema.input.text and document.learner is None:
+        if (example is None or now.data is None) and now.schema.input.text and document.learner is None:
             fact = tr("This network learns one thing: which letter comes next in your text.")
-            if document.checkpoint.is_untrained or document.running:
+            fact = tr("This network has no data to learn from.") if now.data is None else fact
+            if now.is_untrained or document.running:
                 return Hint(
                     fact, tr("Train it, and watch what it writes on the left turn from noise into words.")
                 )

@@ -28,6 +28,7 @@ from nnplayground.project.writing import next_chances, write_job
 from nnplayground.ui.charts.bars import MORE
 from nnplayground.ui.files.shelf import Origin
 from nnplayground.ui.inputs.drawing.answer import Headline
+from nnplayground.ui.panels.first_steps import FirstStepsPanel
 from nnplayground.ui.panels.registry import PANELS
 from nnplayground.ui.style.motion import choose_motion
 from tests.ui.driving import LEFT, click, settle
@@ -211,12 +212,13 @@ def test_pasted_names_are_learned_and_copies_are_marked(typing, qtbot):
 
 
 def test_a_network_without_its_text_still_shows_what_it_writes(open_window, qtbot, tmp_path):
-    api.load("bigram").export(tmp_path / "bigram.onnx")
-    window = open_window(str(tmp_path / "bigram.onnx"))
+    api.load("bigram").export(tmp_path / "mine.onnx")
+    window = open_window(str(tmp_path / "mine.onnx"))
     settle(qtbot, window)
     panel = window.workspace.panel("text")
     written = finish(write_job(window.document.checkpoint, [""] * 12, 1, length=40))
     assert panel.samples.toPlainText().split("\n")[:3] == written[:3] and not panel.tally.text()
+    assert "press Write" in window.findChild(FirstStepsPanel).invitation.text()
 
 
 def test_the_large_letter_is_whole_and_l_is_not_a_capital_i(qtbot):
