@@ -38,6 +38,7 @@ class Display:
     rounded: bool = False  # outputs are rounded to their class
     slice_columns: tuple[int, ...] = ()  # the two inputs that a table is sliced along
     emphasis: Emphasis | None = None
+    temperature: float = 1.0  # at which a network for text writes
     head: int | None = None  # the only head of attention that is shown
     attended: tuple[int, int, int, int] | None = (
         None  # the share being worked out: layer, head, position, source
@@ -184,7 +185,7 @@ class ViewState:
             self.snapshot = Snapshot(now, probe)
         if not same_project:
             self.dragging, self._active_units = False, {}
-            self.display = replace(self.display, head=None)
+            self.display = replace(self.display, head=None, temperature=1.0)
         if changes & Change.ARCHITECTURE or not self.dragging:  # painting points changes the data in mid-drag
             self._settle()
         return Change.PROBE | Change.SELECTION | Change.HOVER | Change.DISPLAY

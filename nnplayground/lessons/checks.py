@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from nnplayground.base.i18n import N_
-from nnplayground.data.dataset import Dataset, Indices
+from nnplayground.data.builtin.texts import PLACES
+from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.splitting import Part
 from nnplayground.engine.inference import Trace, predict, trace
 from nnplayground.engine.settings import SETTINGS
 from nnplayground.explain.input_space.plane import encode
+from nnplayground.explain.inside.letter_map import embedding_of
 from nnplayground.explain.inside.selection import Spot
 from nnplayground.lessons.progress import WindowState
 from nnplayground.project.own_drawings import starts_from_digits
@@ -65,7 +67,13 @@ def same_rows(one: Dataset, other: Dataset) -> bool:
 
     Generated sets differ in their last bits from one computer to another. Older projects have `digits`
     without its styled rows, which counts as the same: no file can bring rows of its own under that name.
+    A text may be cut to any window. The lists of place names count as one, since the language chooses them.
     """
+    if one.windows and other.windows:
+        is_equal = one.windows.corpus.own_text == other.windows.corpus.own_text
+        return {one.builtin, other.builtin} <= {*PLACES} or (is_equal and one.test_rows == other.test_rows)
+    if one.windows or other.windows:
+        return False
     if one is other or (one.builtin == other.builtin == "digits" and one.schema == other.schema):
         return True
     return one.test_rows == other.test_rows and all(
@@ -156,11 +164,31 @@ def _input(index: int, situation: Situation) -> float | None:
     return probe[index] if index < len(probe) else None
 
 
-def _answer_number(situation: Situation) -> int | None:
+def _answer_outputs(situation: Situation) -> Floats | None:
+    """The outputs that choose the class, as one row. For a text, those after its last letter."""
     data, trace = situation.now.data, situation.trace
     if data is None or trace is None or not data.schema.classes:
         return None
-    return data.schema.output.winner(trace.outputs) + 1
+    text, row = data.schema.input.text, np.array(situation.window.probe, float)
+    return text.next_of(row, trace.outputs[0])[None] if text else trace.outputs
+
+
+def _answer_number(situation: Situation) -> int | None:
+    outputs = _answer_outputs(situation)
+    return None if outputs is None else situation.now.schema.output.winner(outputs) + 1
+
+
+def _answer_chance(situation: Situation) -> float | None:
+    if (outputs := _answer_outputs(situation)) is None:
+        return None
+    return float(max(outputs.max(), 1 - outputs.max()) if outputs.size == 1 else outputs.max())
+
+
+def _has_unseen_start(situation: Situation) -> bool:
+    data, start = situation.now.data, situation.window.tried.written_after
+    if not (start and data and data.schema.input.text):
+        return False
+    return not any(line.startswith(start) for line in data.training_lines)
 
 
 def _answer(situation: Situation) -> str | None:
@@ -247,6 +275,16 @@ MEASURES: dict[str, Measure] = {
         float, N_("neurons switched off"), lambda s: sum(len(layer.off) for layer in s.now.network.layers)
     ),
     "skips": Measure(float, N_("skip connections"), lambda s: len(s.now.network.architecture.skips)),
+    "heads": Measure(
+        float,
+        N_("attention heads"),
+        lambda s: sum(layer.heads for layer in s.now.network.layers if layer.has("heads")),
+    ),
+    "embedding_size": Measure(
+        float,
+        N_("size of the embedding"),
+        lambda s: None if (vectors := embedding_of(s.now.network)) is None else vectors.shape[1],
+    ),
     "activation": Measure(str, N_("hidden activation"), _hidden_activation),
     "output_activation": Measure(str, N_("output activation"), lambda s: s.now.network.layers[-1].activation),
     "largest_weight": Measure(float, N_("largest weight"), _largest_weight),
@@ -270,6 +308,7 @@ MEASURES: dict[str, Measure] = {
     "test_accuracy": _score("test", "accuracy", N_("test accuracy")),
     "test_loss": _score("test", "loss", N_("test loss")),
     "test_rmse": _score("test", "rmse", N_("test RMSE")),
+    "train_perplexity": _score("train", "perplexity", N_("training perplexity")),
     "accuracy_gap": _gap("accuracy", "train", "validation", N_("training minus validation accuracy")),
     "loss_gap": _gap("loss", "validation", "train", N_("validation minus training loss")),
     "classes_predicted": Measure(float, N_("classes predicted"), _class_count),
@@ -289,6 +328,22 @@ MEASURES: dict[str, Measure] = {
     "x2": Measure(float, N_("second input"), partial(_input, 1)),
     "answer": Measure(str, N_("network's answer"), _answer),
     "answer_number": Measure(float, N_("number of the class that it answers"), _answer_number),
+    "answer_chance": Measure(float, N_("chance of the likeliest answer"), _answer_chance, share=True),
+    "typed": Measure(str, N_("typed text"), lambda s: s.window.typed),
+    "letters_typed": Measure(float, N_("letters typed"), lambda s: len(s.window.typed)),
+    "lines_written": Measure(float, N_("lines written"), lambda s: s.window.tried.lines_written),
+    "written_after": Measure(str, N_("start of the written line"), lambda s: s.window.tried.written_after),
+    "written_at": Measure(float, N_("temperature of the written line"), lambda s: s.window.tried.written_at),
+    "written_new": _flag(
+        N_("Press Write until it writes something new."),
+        N_("Press Write until it copies a line."),
+        lambda s: s.window.tried.written_new,
+    ),
+    "unseen_start": _flag(
+        N_("Type a start that no line of its text has, and press Write."),
+        N_("Type the start of a line of its text, and press Write."),
+        _has_unseen_start,
+    ),
     "ink": Measure(float, N_("ink in the image"), _ink, share=True),
     "ink_size": Measure(float, N_("size of the drawing"), _ink_size, share=True),
     "extra_ink": Measure(float, N_("extra ink in the last class"), _of_data(_extra_ink), share=True),

@@ -15,6 +15,7 @@ class WindowState(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     probe: list[float | None] | None = None  # None for a missing value
+    typed: str = ""  # the probe's letters, if it was typed
     drawn: bool = False  # the probe is not a stored row
     hovering: bool = False  # it only follows the pointer
     clicked: bool = False  # the learner has placed it during this step

@@ -15,6 +15,7 @@ USUAL_WITHOUT_VALUE = N_("The {measure} must be {goal}.")
 _COUNT = N_("The number of {measure} must be {goal} (now {value}).")
 _COUNTED = (
     *("rows", "train_rows", "own_samples", "extra_inputs", "parameters", "hidden_layers", "hidden_neurons"),
+    *("heads", "letters_typed"),
     *("neurons_off", "classes_predicted", "classes", "pins", "stuck_runs", "skips"),
 )
 _DRAW = N_("Draw something first.")
@@ -39,6 +40,10 @@ _OWN: dict[str | tuple[str, Miss], str] = {
     ("ink_size", "high"): N_("Draw smaller: what the network gets still fills most of its picture."),
     **{(name, "absent"): _DRAW for name in ("answer", "answer_number", "ink", "ink_size", "extra_ink")},
     "drawings_per_class": N_("The number of drawings in each class must be {goal} (one has {value})."),
+    "typed": N_("Make the text read {goal}"),
+    "lines_written": N_("Press Write. The number of finished lines must be {goal} (now {value})."),
+    "written_after": N_("Type {goal} and press Write."),
+    "written_at": N_("Press Write while the temperature is {goal}."),
     "tab": N_("Open {goal}."),
     "selected_layer": N_("Select something in layer {goal}. The first hidden layer is layer 1."),
     "race_winner": N_("{value} won, but with the lesson's rates {goal} does."),

@@ -83,6 +83,7 @@ class Setup(TomlTable):
         None
     )
     thresholds: bool = False  # biases are shown as thresholds, until the next fresh start
+    typed: str | None = None  # the probe, for text and sequences
     tab: PanelName | None = None
     landscape: Literal["one", "two", "run", "race"] | None = None
 

@@ -15,4 +15,8 @@ class Tried:
     race_winner: str | None = None  # the optimizer that won the last race, or "" if none did
     stuck_runs: int | None = None  # the last time that many seeds were trained to the end
     took_seed: bool = False
+    lines_written: int = 0  # by Write; the next three are about the last of them
+    written_after: str | None = None  # the start that it was given
+    written_at: float | None = None  # the temperature
+    written_new: bool = False  # it is not in the training text
     threshold: float = OWN_THRESHOLD

@@ -283,6 +283,7 @@ class Attempt(QObject):
         view, workspace = self.document.view, self._workspace
         view.select(None)
         view.tried = Tried(landscape_mode=view.tried.landscape_mode)  # which is still on show
+        view.set_display(temperature=1.0, head=None)
         workspace.diagram.forget_additions()
         if workspace.shows("canvas"):
             view.set_probe(None)
@@ -303,6 +304,10 @@ class Attempt(QObject):
                 )
                 raise PlaygroundError(message.format(count=columns))
             view.set_probe(Probe(np.array(setup.probe)))
+        if setup.typed is not None:
+            if (letters := now.schema.input.letters) is None:
+                raise PlaygroundError(tr("this network reads no letters."))
+            view.set_probe(Probe(letters.row(setup.typed), text=setup.typed))
         if setup.select is not None:
             (layer, neuron, *_), shapes = setup.select, now.network.architecture.shapes
             if layer >= len(shapes) or neuron > shapes[layer].units:
@@ -320,6 +325,7 @@ class Attempt(QObject):
             probe=None
             if probe is None
             else [None if np.isnan(each) else each for each in probe.row.tolist()],
+            typed=(probe and probe.text) or "",
             drawn=probe is not None and probe.stored_row is None,
             hovering=view.hovering,
             clicked=moved and not view.hovering,

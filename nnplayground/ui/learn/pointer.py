@@ -36,6 +36,10 @@ CONTROLS = {
     "patience": "patience",
     "balance": "balance",
     "choose-data": "chooseData",
+    "text-line": "textInput",
+    "temperature": "temperature",
+    "why": "whyButton",
+    "samples": "writingSamples",
     "window-length": "windowLength",
 }
 TRAINING_CONTROLS = (

@@ -63,7 +63,7 @@ class TextPanel(Panel):
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._write_on)
         self._sampling = self.background(self._sample, self._show_samples, SAMPLES_REST)
-        self._judging = self.background(self._judge, lambda sample: self.written.present([sample]))
+        self._judging = self.background(self._judge, self._show_written)
 
         self.line, self.note = TextLine(), label(role="caption", wrap=True)
         self.note.setObjectName("textNote")
@@ -136,7 +136,13 @@ class TextPanel(Panel):
         if changes & (Change.DATA | Change.THEME):
             self._restyle()
         if changes & Change.DISPLAY:
-            self.own.setVisible(view.display.editing_aids)
+            self.own.setVisible(view.display.edits_data)
+            self.answer.why.setVisible(view.display.offers("why"))
+            self._show_samples(self._all_samples)
+            if view.display.temperature != self.temperature.number:  # set by a lesson, or by opening
+                self.temperature.show_value(view.display.temperature)
+                self.written.present([])
+            self._sampling.ask(urgent=True)
         probe = view.probe
         text = None if probe is None else spec.text_of(probe.row) if probe.text is None else probe.text
         if text != self._asked or changes & Change.OPENED:  # another view has set the input
@@ -144,7 +150,6 @@ class TextPanel(Panel):
             self._asked = text
             self.line.show_text(text or "")
         if changes & Change.OPENED:
-            self.temperature.show_value(1)
             self.line.selectAll()  # so that typing replaces it
             QTimer.singleShot(0, self.line, self.line.setFocus)  # once the window has placed the focus
         self._show_answer()
@@ -204,8 +209,7 @@ class TextPanel(Panel):
             host_of(self).show_panel("neuron")
 
     def _temper(self, temperature: float) -> None:
-        self._show_answer()
-        self._sampling.ask(urgent=True)
+        self.document.view.set_display(temperature=temperature)
 
     def _chances(self) -> Floats | None:
         view = self.document.view
@@ -317,6 +321,16 @@ class TextPanel(Panel):
         sample = self._writing
         return self._originals.judge_job(sample.text, sample.given) if self._originals and sample else None
 
+    def _show_written(self, sample: Sample) -> None:
+        self.written.present([sample])
+        view = self.document.view
+        view.note_tried(
+            lines_written=view.tried.lines_written + 1,
+            written_after=self._spec.decode(self._spec.encode(sample.text[: sample.given])),
+            written_at=self.temperature.number,
+            written_new=sample.verdict == "new",
+        )
+
     # Samples
 
     def _sample(self) -> Job[list[Sample]] | None:
@@ -328,10 +342,11 @@ class TextPanel(Panel):
         return samples_job(now, self._originals, MOST_SAMPLES, self.temperature.number)
 
     def _show_samples(self, samples: list[Sample]) -> None:
-        self._all_samples = samples
+        is_offered = self.document.view.display.offers("samples")  # they can give a lesson's outcome away
+        self._all_samples = samples = samples if is_offered else []
         samples = samples[: max(self.samples.height() // self.samples.line_height, 1)]
         self.samples.present(samples)
-        self._heading.setVisible(bool(samples) or self._originals is not None)
+        self._heading.setVisible(is_offered and (bool(samples) or self._originals is not None))
         verdicts = [sample.verdict for sample in samples]
         if any(sample.copied for sample in samples):
             text = tr("tinted: copied")
