@@ -8,6 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from nnplayground import api
+from nnplayground.document.snapshot import Probe, Snapshot
 
 pytestmark = pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
 FRAME, Y = load_iris(return_X_y=True, as_frame=True)
@@ -28,6 +29,8 @@ def test_an_mlp_answers_as_it_did_with_its_scalers_names_and_labels(activation, 
     )
     assert list(map(repr, model.predict(X))) == list(map(repr, source.predict(FRAME).tolist()))
     np.testing.assert_array_equal(model.weights[1], mlp.coefs_[1].T.astype(np.float32))
+    in_window = Snapshot(model.checkpoint, Probe(X[70])).trace.outputs
+    np.testing.assert_allclose(in_window, model.activations(X[70])[-1], atol=1e-6)
     model.use_data((FRAME, answers.astype("category")), test=0)
     assert model.scores()["train_accuracy"] == pytest.approx(source.score(FRAME, answers))
 
@@ -74,8 +77,9 @@ def test_a_pytorch_module_answers_as_it_did_and_stays_as_it_was(tmp_path):
         api.load(plain, example=FRAME).predict(FRAME.iloc[:, ::-1]), expected, atol=1e-5
     )
     model.save(tmp_path / "net.nnp")
-    now = api.load(tmp_path / "net.nnp").checkpoint
-    first = now.encoder.encode(np.array([now.schema.example]))
+    first = model.checkpoint.encoder.encode(
+        np.array([api.load(tmp_path / "net.nnp").checkpoint.schema.example])
+    )
     np.testing.assert_allclose(first.reshape(6, 8, 3), example[0].permute(1, 2, 0).detach(), atol=1e-6)
     for example, cause in (None, "needs example="), (X[:, :3], "cannot be multiplied"):
         with pytest.raises(api.PlaygroundError, match=cause):

@@ -119,8 +119,8 @@ def field_job(now: Checkpoint, lattice: Lattice, points: Points, output: int = 0
         yield start / (len(lattice) + len(points))
     shape = (*[lattice.side] * len(lattice.plane.columns), -1)
     values = _clip_to_finite(np.concatenate(outputs))
-    if now.data is not None:
-        values = now.data.encoder.decode(values if classes else values.astype(np.float64))
+    if now.is_described:
+        values = now.encoder.decode(values if classes else values.astype(np.float64))
     elif classes and values.shape[1] == 1:
         values = np.hstack([1 - values, values])
     field = Field(values.reshape(shape), contributions=_strongest(np.concatenate(terms)) if terms else None)

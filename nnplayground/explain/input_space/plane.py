@@ -87,4 +87,4 @@ def _range(now: Checkpoint, column: int) -> tuple[float, float]:
 
 def encode(now: Checkpoint, rows: Floats) -> Floats:
     """Converts rows from the user's units to the network's."""
-    return rows.astype(np.float32) if now.data is None else now.data.encoder.encode(rows)
+    return now.encoder.encode(rows)

@@ -220,12 +220,12 @@ def name_rect(scene: DiagramScene, unit: int) -> QRectF:
 
 
 def _paint_outputs(painter: QPainter, scene: DiagramScene) -> None:
-    column, data, colours = scene.layout.columns[-1], scene.now.data, theme.colours()
+    column, colours = scene.layout.columns[-1], theme.colours()
     values = scene.lights(column.layer)
-    classes = data is not None and bool(data.schema.classes)
+    classes = bool(scene.now.schema.classes)
     scaled = values if scales_target(scene.now) and scene.emphasis is None else None
-    if values is not None and data is not None and not classes and scene.emphasis is None:
-        values = data.encoder.decode(values[None])[0]
+    if values is not None and not classes and scene.emphasis is None:
+        values = scene.now.encoder.decode(values[None])[0]
     winner = None
     if values is not None and classes and len(values) > 1 and scene.emphasis is None:
         winner = (
