@@ -53,7 +53,7 @@ class Model:
     """A network with its data and settings."""
 
     _project: Project
-    _loan: inside.Loan | None  # the arrays that `weights` and its kin handed out
+    _editable: inside.Editable | None  # the arrays that `weights` and its kin handed out
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -61,17 +61,17 @@ class Model:
 
     @property
     def project(self) -> Project:
-        if self._loan and (changed := self._loan.changes(self._project.current.network)):
+        if self._editable and (changed := self._editable.changes(self._project.current.network)):
             self._project = replace(self._project, current=edits.with_weights(self._project.current, changed))
         return self._project
 
     @project.setter
     def project(self, project: Project) -> None:
         arguments.check("project", project, arguments.PROJECT)
-        self._project, self._loan = project, None
+        self._project, self._editable = project, None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_project": self.project, "_loan": None}
+        return vars(self) | {"_project": self.project, "_editable": None}
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -94,29 +94,29 @@ class Model:
 
         Set them, or write into them. They belong to the model until it is next trained or changed.
         """
-        return self._lent().weights
+        return self._handed_out().weights
 
     @weights.setter
     def weights(self, arrays: Sequence[ArrayLike]) -> None:
-        self._fill(lambda loan: loan.weights.fill(arrays))
+        self._fill(lambda own: own.weights.fill(arrays))
 
     @property
     def biases(self) -> list[Floats]:
         """A vector for each layer after the input, empty where it has none. They are set like `weights`."""
-        return self._lent().biases
+        return self._handed_out().biases
 
     @biases.setter
     def biases(self, arrays: Sequence[ArrayLike]) -> None:
-        self._fill(lambda loan: loan.biases.fill(arrays))
+        self._fill(lambda own: own.biases.fill(arrays))
 
     @property
     def parameters(self) -> dict[str, Floats]:
         """Every array by its layer's number and name, such as "1.weights". They are set like `weights`."""
-        return self._lent().parameters
+        return self._handed_out().parameters
 
     @parameters.setter
     def parameters(self, arrays: Mapping[str, ArrayLike]) -> None:
-        self._fill(lambda loan: loan.parameters.fill(arrays))
+        self._fill(lambda own: own.parameters.fill(arrays))
 
     @property
     def history(self) -> dict[str, Floats]:
@@ -387,15 +387,15 @@ class Model:
         arguments.check("steps", steps or 0, arguments.COUNT)
         return finish(run_on(self.checkpoint, values, steps))
 
-    def _lent(self) -> inside.Loan:
-        self._loan = self._loan or inside.Loan(self.checkpoint.network)
-        return self._loan
+    def _handed_out(self) -> inside.Editable:
+        self._editable = self._editable or inside.Editable(self.checkpoint.network)
+        return self._editable
 
-    def _fill(self, write: Callable[[inside.Loan], None]) -> None:
+    def _fill(self, write: Callable[[inside.Editable], None]) -> None:
         """Writes into fresh arrays, so that those handed out before can bring the old values back."""
-        loan = inside.Loan(self.checkpoint.network)
-        write(loan)
-        self._loan = loan
+        own = inside.Editable(self.checkpoint.network)
+        write(own)
+        self._editable = own
 
     def _inputs(self, rows: Any) -> Floats:
         encoder, notes = self.checkpoint.encoder, list[Text]()

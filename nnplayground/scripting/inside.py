@@ -51,7 +51,7 @@ def history(now: Checkpoint) -> dict[str, Floats]:
     return columns
 
 
-class Loan:
+class Editable:
     """A copy of a network's parameters that a user may change in place, and that can be read back."""
 
     def __init__(self, network: Network) -> None:
