@@ -78,7 +78,7 @@ class PreparedData:
             return cast(Floats, LazyRows(self.dataset.windows, False, self.rows[part]))
         encoded = self._encoded.get(part)  # read once, because another thread may call `release`
         if encoded is None:
-            encoded = self._encoded[part] = self.encoder.encode(self.dataset.inputs[self.rows[part]])
+            encoded = self._encoded[part] = self.encoder.encode(self.dataset.inputs.take(self.rows[part], 0))
             freeze(encoded)
         return encoded
 

@@ -19,6 +19,7 @@ CLOCK = time.process_time if "--processor" in sys.argv else time.perf_counter
 CASES = [
     (150, 4, (100,), 150, 200),
     (150, 4, (32, 32), 32, 100),
+    (100_000, 20, (100,), 200, 1),
     (100_000, 20, (100,), 200, 5),
     (100_000, 20, (32, 32), 32, 2),
     (5_000, 784, (256, 128), 200, 3),
@@ -54,7 +55,7 @@ def compare(classes, rows, columns, hidden, batch, epochs):
     def predicting(rows, repeats):
         return best([lambda each=each: each.predict(rows) for each in both], 5, repeats)
 
-    times = [best([lambda each=each: each.fit(X, y) for each in both], 7 if rows < 1000 else 2)]
+    times = [best([lambda each=each: each.fit(X, y) for each in both], 7 if rows < 1000 else 4)]
     assert ours.n_iter_ == theirs.n_iter_ == epochs
     times += [predicting(X[:1], 100), predicting(X, 1 + 10_000 // rows)]
     scores = " / ".join(f"{each.score(X, y):.2f}" for each in both)
