@@ -283,8 +283,11 @@ def _write(options: argparse.Namespace) -> None:
 
 
 def _marks(options: argparse.Namespace) -> int:
+    from nnplayground.lessons.feedback import save_feedback, saved_text
     from nnplayground.lessons.marking import mark_folder
 
+    if options.solutions and not options.feedback:
+        raise PlaygroundError(tr("--solutions needs --feedback."))
     with progress_bar(tr("marking")) as report:
         marks = mark_folder(options.folder, options.lesson, report)
     if marks.sheets and options.output:
@@ -292,6 +295,9 @@ def _marks(options: argparse.Namespace) -> int:
     elif marks.sheets:
         print(marks.csv(), end="")
     print(*marks.remarks(), sep="\n", file=sys.stderr)
+    if marks.sheets and options.feedback:
+        save_feedback(marks, options.feedback, options.solutions)
+        print(saved_text(marks, options.feedback), file=sys.stderr)
     return 0 if marks.sheets else 1
 
 

@@ -67,6 +67,12 @@ class HandIn(BaseModel):
     def is_of_course(self) -> bool:
         return self.asked is not None and (self.asked.shipped or self.asked.lesson.from_course)
 
+    @property
+    def identities(self) -> list[tuple[str, str]]:
+        """The id and the digest of each page."""
+        ids = [page.id for page in self.asked.lesson.pages] if self.asked else [""] * len(self.pages)
+        return [(name, page.question) for name, page in zip(ids, self.pages, strict=True)]
+
     def names(self, file: LessonFile) -> bool:
         """Whether that lesson has its title or its id. A teacher's copy of a shipped file has the id too."""
         lesson_id = self.asked.lesson.id if self.asked and self.is_of_course == file.shipped else ""
@@ -81,10 +87,8 @@ class HandIn(BaseModel):
 
     def paired_with(self, file: LessonFile, by_place: bool = True) -> list[int | None]:
         """The index of the learner's page for each of the lesson's: by its id, its text or its place."""
-        ids = [page.id for page in self.asked.lesson.pages] if self.asked else [""] * len(self.pages)
-        theirs = [(name, page.question) for name, page in zip(ids, self.pages, strict=True)]
         ours = [(page.id, text) for page, text in zip(file.lesson.pages, file.digests, strict=True)]
-        return pair_pages(theirs, ours, by_place)
+        return pair_pages(self.identities, ours, by_place)
 
     def tries_at(self, at: int, page: Step) -> list[str]:
         """The answers on the learner's page, in the words of the lesson's `page`."""

@@ -1,8 +1,10 @@
 """Marking a folder of hand-ins against the teacher's copies. Every answer and network is judged again."""
 
+import hashlib
 import io
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -15,16 +17,19 @@ from nnplayground.lessons.archive import unpack
 from nnplayground.lessons.checks import MEASURES, Situation, same_data, same_rows
 from nnplayground.lessons.conditions import conditions, measured
 from nnplayground.lessons.course import CourseCopies
+from nnplayground.lessons.editions import short_hash
 from nnplayground.lessons.hand_in import (
     HAND_IN,
     MAX_HAND_IN_BYTES,
     HandIn,
     PageWork,
+    kept_name,
     network_name,
     one_line,
     read_hand_in,
 )
-from nnplayground.lessons.lesson import joined_choices, split_choices
+from nnplayground.lessons.judgements import Judged, earlier_of, page_key, stored_for
+from nnplayground.lessons.lesson import Step, joined_choices, split_choices
 from nnplayground.lessons.marks import Marks, PageMark, Row
 from nnplayground.lessons.progress import WindowState
 from nnplayground.lessons.reading import LessonFile, open_lesson
@@ -33,6 +38,7 @@ from nnplayground.project.nnp.reader import read_project
 from nnplayground.state.checkpoint import Checkpoint
 
 MAX_NETWORK_MILLISECONDS = 60_000  # for all networks of one hand-in, as estimated from their sizes
+ESSAY_LENGTH = 20  # a shorter open answer might be anybody's
 
 
 def mark_folder(
@@ -55,10 +61,79 @@ def mark_folder(
         try:
             work, entries = read_hand_in(path, name)
             file = copies.matching(work, name)
-            marks.add(file, Marker(file, work, entries, name, progress).row())
+            marks.add(file, replace(Marker(file, work, entries, name, progress).row(), path=path))
         except PlaygroundError as error:
             marks.skipped.append(one_line(tr("Skipped {name}: {reason}").format(name=name, reason=error)))
+    _add_judgements(marks, folder)
     return marks
+
+
+def _add_judgements(marks: Marks, folder: Path) -> None:
+    """Gives each row what the teacher has said about it, or about the learner's earlier hand-in."""
+    rows, faults = [row for sheet in marks.sheets.values() for row in sheet.rows], list[str]()
+    same: dict[str, Judged] = {}  # copies of one file share their judgements
+    for row in rows:
+        work = row.judged = same.setdefault(row.judged.fingerprint, row.judged)
+        work.folder = one_line(str(folder.resolve()))
+        work.namesakes = {
+            each.judged.fingerprint
+            for each in rows
+            if each.name.casefold() == row.name.casefold() and each.judged.titles & work.titles
+        } - {work.fingerprint}
+        if (earlier := earlier_of(work, stored_for(work, faults))) is None:
+            continue
+        if earlier.fingerprint == work.fingerprint:
+            work.judgements, work.saved, work.taken_from = (
+                earlier.judgements,
+                earlier.saved,
+                earlier.taken_from,
+            )
+        elif earlier.is_continued_by(work):
+            work.judgements, work.taken_from = earlier.moved_to(work), earlier.file
+        else:
+            row.namesake = earlier
+        if work.judgements and not work.namesakes and work != earlier:
+            with suppress(PlaygroundError):
+                work.change({})  # so that the next hand-in is known by this one's place
+    marks.skipped += dict.fromkeys(faults)
+
+
+@dataclass(frozen=True)
+class StepNetwork:
+    now: Checkpoint
+    window: WindowState | None  # what the learner was looking at
+    caption: str  # whose network it is, and from when
+
+
+def network_at(file: LessonFile, row: Row, index: int) -> StepNetwork | None:
+    """The learner's network at that page, or else the one that they went on from. It changes nothing."""
+    work, entries = read_hand_in(row.path, row.file)
+    if _fingerprint(entries) != row.judged.fingerprint:
+        raise PlaygroundError(tr("{name} has changed. Mark the folder again.").format(name=row.file))
+    pairs, start = work.paired_with(file), file.lesson.last_fresh_start(index)
+
+    def read(entry: str) -> Checkpoint:
+        return read_project(io.BytesIO(entries.get(entry, b"")), row.file).current
+
+    for step in range(index, start - 1, -1):
+        if (at := pairs[step]) is None:
+            continue
+        caption = tr("The network of {name} at step {step}").format(name=row.name, step=step + 1)
+        if (window := work.pages[at].window) is not None:
+            now = read(network_name(at))
+            return StepNetwork(now, window if _fits(window, now) else None, caption)
+        for place in (place for place, kept in enumerate(work.kept) if kept.page == at):
+            return StepNetwork(read(kept_name(place)), None, caption)
+    if file.past:  # whose set-ups are not known
+        return None
+    now, setup = file.set_up(file.start(start), range(start + 1, index + 1)), file.lesson.pages[index].setup
+    window = WindowState(probe=None if setup.probe is None else [*setup.probe], tab=setup.tab or "")
+    caption = tr("The lesson’s own network, since none was handed in for this step")
+    return StepNetwork(now, window if _fits(window, now) else None, caption)
+
+
+def _fingerprint(entries: Mapping[str, bytes]) -> str:
+    return short_hash("".join(hashlib.sha256(entries[name]).hexdigest() for name in sorted(entries)))
 
 
 class _TeachersCopies:
@@ -120,6 +195,7 @@ class Marker:
         self._bytes, self._milliseconds = 4 * MAX_HAND_IN_BYTES, float(MAX_NETWORK_MILLISECONDS)
         self._notes: list[str] = []
         self._fewest_values: list[float] = []
+        self._weights: dict[int, str] = {}  # a digest of each network that was read, by the learner's page
 
     def row(self) -> Row:
         file, work = self._file, self._work
@@ -130,12 +206,28 @@ class Marker:
         elif [page.question for page in work.pages] != file.digests:
             self._notes.append(tr("It was made with another version of the lesson."))
         marks = [self._mark(index, at) for index, at in enumerate(work.paired_with(file))]
-        return Row(work.name, self._name, marks, min(self._fewest_values, default=None), self._notes)
+        best = min(self._fewest_values, default=None)
+        return Row(work.name, self._name, marks, best, self._notes, self._unjudged(marks))
+
+    def _unjudged(self, marks: list[PageMark]) -> Judged:
+        work, pages = self._work, self._file.lesson.pages
+        essays = (mark.tries for mark, page in zip(marks, pages, strict=True) if page.kind == "words")
+        return Judged(
+            name=work.name,
+            fingerprint=_fingerprint(self._entries),
+            work=short_hash(
+                ascii([page.tries[-1:] for page in work.pages]) + str(sorted(self._weights.items()))
+            ),
+            titles={work.lesson, self._file.lesson.title},
+            file=self._name,
+            pages=work.identities,
+            essays={short_hash(each) for tries in essays for each in tries if len(each) >= ESSAY_LENGTH},
+        )
 
     def _mark(self, index: int, at: int | None) -> PageMark:
         page = self._file.lesson.pages[index]
         if at is None:
-            return PageMark()
+            return PageMark(key=page_key(page.id, self._file.digests[index]))
         work: PageWork = self._work.pages[at]
         unmet = None if not page.check or work.window is None else self._unmet(index, at, work.window)
         tries = self._work.tries_at(at, page)
@@ -146,16 +238,19 @@ class Marker:
         return PageMark(
             right if tried else None,
             tried and at_once,
-            [joined_choices(map(one_line, split_choices(given))) for given in tries],
+            [_printable(given, page) for given in tries],
             work.hints,
             work.revealed,
             unmet or [],
             page.worth * (tried and right),
+            str(at),
+            short_hash(ascii((work.tries[-1:], work.revealed, self._weights.get(at)))),
         )
 
     def _unmet(self, index: int, at: int, window: WindowState) -> list[str]:
         lesson, start = self._file.lesson, self._file.start(index)
         now = self._network(network_name(at))
+        self._weights[at] = hashlib.sha256(now.network.parameters.tobytes()).hexdigest()
         if not _fits(window, now):
             raise PlaygroundError(tr("Its input or selection does not fit its network."))
         situation = finish(measured(Situation(now, start, {}, window)), lambda _: self._report())
@@ -183,6 +278,12 @@ class Marker:
         if self._milliseconds < 0:
             raise PlaygroundError(tr("Its networks are too large to be checked within a minute."))
         return now
+
+
+def _printable(given: str, page: Step) -> str:
+    if page.kind == "words":
+        return "\n".join(map(one_line, given.strip().splitlines()))
+    return joined_choices(map(one_line, split_choices(given)))
 
 
 def _fits(window: WindowState, now: Checkpoint) -> bool:

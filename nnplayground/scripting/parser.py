@@ -88,6 +88,10 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     marks.add_argument(
         "-o", "--output", metavar="FILE.xlsx|FILE.csv", type=Path, help=tr("write the table to a file")
     )
+    marks.add_argument(
+        "--feedback", metavar="FOLDER", type=Path, help=tr("write a page for each learner into this folder")
+    )
+    marks.add_argument("--solutions", action="store_true", help=tr("put the solutions on those pages"))
     copy = command("student-copy", tr("write a lesson in one file, without its solutions"))
     copy.add_argument("lesson", metavar="FILE.toml", type=Path)
     copy.add_argument("out", metavar="OUT.nnlesson", type=Path)

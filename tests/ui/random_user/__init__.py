@@ -26,6 +26,7 @@ from tests.ui.random_user.controls import Controls
 from tests.ui.random_user.data import Data
 from tests.ui.random_user.diagram import Diagram
 from tests.ui.random_user.lessons import Lessons
+from tests.ui.random_user.marking import Marking
 from tests.ui.random_user.models import Models
 from tests.ui.random_user.panels import Panels
 from tests.ui.random_user.photos import Photos
@@ -33,7 +34,7 @@ from tests.ui.random_user.text import Text
 from tests.ui.random_user.work import Work
 
 
-class RandomUser(Diagram, Controls, Data, Panels, Models, Photos, Text, Work, Lessons):
+class RandomUser(Diagram, Controls, Data, Panels, Models, Photos, Text, Work, Lessons, Marking):
     def __init__(self, seed, folder):
         self.random, self.file = random.Random(seed), folder / "random.nnp"
         self.log, self.belongings, self._numbers, self._next = [], Belongings(), count(), []
@@ -72,6 +73,7 @@ class RandomUser(Diagram, Controls, Data, Panels, Models, Photos, Text, Work, Le
     def leave(self):
         """Discarding the open project is its own deed."""
         self.belongings.check()
+        self.belongings.check_marks()
         self.undo_everything()
         self._finish_tasks()
         with mock.patch.object(QMessageBox, "exec", return_value=QMessageBox.StandardButton.Discard):
