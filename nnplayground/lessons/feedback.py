@@ -102,7 +102,7 @@ def _step(sheet: Sheet, row: Row, index: int, solutions: bool, draw: Draw) -> It
     points = out_of(sheet.points(row, index) or 0, worth) if (worth := sheet.worth(index)) else ""
     if worth and sheet.is_unscored(row, index):
         points = tr("Not marked yet")
-    yield _heading("h2", f"{index + 1}. {file.say(page.title)}" if page.title else title, points)
+    yield _heading("h2", f"{title}: {file.say(page.title)}" if page.title else title, points)
     yield to_html(f"{file.say(page.text)}\n\n{file.say(page.task)}", draw)
     if mark.tries:
         yield _box("answer", tr("Your answer"), escape(mark.answer(file, page)))

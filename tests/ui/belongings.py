@@ -8,6 +8,7 @@ import numpy as np
 
 from nnplayground.document.document import Document
 from nnplayground.lessons.hand_in import read_hand_in
+from nnplayground.lessons.marking import mark_folder
 from nnplayground.project.nnp.reader import open_project, read_project
 from nnplayground.ui.files.shelf import Slot, kept_work
 
@@ -35,6 +36,7 @@ class Belongings:
         self.typed = set()  # cells of the table editor that the last act left unused
         self.answers = []  # learner, lesson, page and what was given
         self.files = []  # projects and hand-ins that the user saved
+        self.marks = {}  # a hand-in's path, the points and the comment, by its fingerprint and the page
         self._read = {}
 
     @contextmanager
@@ -84,6 +86,13 @@ class Belongings:
             progress = learner.progress(lesson)
             tries = [*progress.answers.get(page, []), progress.drafts.get(page)]
             assert given in tries or (given, lesson.title) in handed_in, f"lost: the answer {given}"
+
+    def check_marks(self):
+        for folder in {path.parent for path, *_ in self.marks.values()}:
+            rows = {row.path: row for sheet in mark_folder(folder).sheets.values() for row in sheet.rows}
+            for (_, index), (path, *given) in self.marks.items():
+                found = rows[path].judgement(index)
+                assert found and [found.points, found.comment] == given, f"lost: the mark {given}"
 
     def _on_shelf(self):
         works = {(work.folder, work.written): work for work in kept_work()}

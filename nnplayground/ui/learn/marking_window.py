@@ -110,7 +110,7 @@ class MarkingWindow(QMainWindow):
             self,
             title,
             lambda report: network_at(file, learner, index),
-            partial(self._show, index),
+            self._show,
             self._fail,
         )
 
@@ -120,14 +120,14 @@ class MarkingWindow(QMainWindow):
         if not isinstance(error, PlaygroundError):
             raise error
 
-    def _show(self, index: int, found: StepNetwork | None) -> None:
+    def _show(self, found: StepNetwork | None) -> None:
         if found is None:
             raise PlaygroundError(tr("No network was handed in for this step."))
         document, lesson, focus = self.document, self.column.sheet.file.lesson, self.focusWidget()
         project = Project("", found.now)
         document.resume(Work(project, project, learner=self.column.row.name))
-        page = lesson.pages[index]
-        wanted = NAMES if lesson.show is None else {*lesson.show, panel_of(page.point_at) or ""}
+        pointed = {panel_of(page.point_at) or "" for page in lesson.pages}
+        wanted = NAMES if lesson.show is None else {*lesson.show, *pointed}
         self.workspace.set_lesson(True, frozenset(wanted - LEFT_OUT))
         document.view.set_display(editing_aids=False)
         self._stage.setCurrentIndex(1)
