@@ -78,7 +78,8 @@ def _file_name(text: str) -> str:
 def _page(sheet: Sheet, row: Row, solutions: bool, draw: Draw) -> str:
     title = sheet.file.say(sheet.file.lesson.title)
     parts = [
-        f'<!doctype html><html lang="{escape(language().code)}"><meta charset="utf-8">',
+        f'<!doctype html><html lang="{escape(language().code)}">',
+        '<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
         '<meta http-equiv="Content-Security-Policy" '
         "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">",

@@ -56,9 +56,12 @@ class MarkingWindow(QMainWindow):
         self._back = button(
             tr("Back to the Original"), tr("Show the network as it was handed in."), self._load
         )
+        self._train = button(tr("Train"), tr("Train a copy of this network."), self._toggle_training)
         head = QFrame()
         head.setProperty("area", True)
-        head.setLayout(row(self.caption, self._back, self._score, counter, spacing=16, stretch={0: 1}))
+        head.setLayout(
+            row(self.caption, self._back, self._train, self._score, counter, spacing=16, stretch={0: 1})
+        )
         head.setContentsMargins(12, 4, 12, 4)
         self._stage = QStackedWidget()
         self._stage.addWidget(self._absence)
@@ -141,7 +144,12 @@ class MarkingWindow(QMainWindow):
         if focus is not None:
             focus.setFocus()
 
+    def _toggle_training(self) -> None:
+        self.document.train(not self.document.running)
+
     def _show_head(self, changes: Change) -> None:
+        self._train.setText((tr("&Pause") if self.document.running else tr("&Train")).replace("&", ""))
+        self._train.setVisible(self.document.checkpoint.data is not None)
         self._back.setVisible(self.document.modified)
         if changes & Change.PROJECT and self.document.modified:
             self.caption.setText(tr("You are trying out a copy. Nothing of it is kept."))

@@ -212,7 +212,7 @@ def test_from_the_student_copy_to_the_marks(me, lesson, monkeypatch, tmp_path):
     me.qtbot.waitUntil(lambda: me.find("marksDialog") is not None)
     table = me.find("marksDialog").findChild(QTableWidget)
     cells = [table.item(0, place).text() for place in range(6)]
-    assert cells == ["<b>Ann", "2 / 3", "(✓)", "✓", "✗", "Typed, never sent"]
+    assert cells == ["<b>Ann", "2 / 3", "(✓)", "✓", "✗", "? Typed, never sent"]
     save_as(monkeypatch, tmp_path / "marks.csv")
     click(named(me.find("marksDialog"), "Save the Table…", QAbstractButton))
     assert (tmp_path / "marks.csv").read_text("utf-8-sig").splitlines()[1].startswith("<b>Ann,ann.nnwork,")
