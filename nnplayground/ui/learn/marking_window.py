@@ -1,6 +1,5 @@
 """The teacher's view of a hand-in. It has a document of its own, which is never stored."""
 
-from functools import partial
 from pathlib import Path
 
 import numpy as np
