@@ -22,7 +22,7 @@ _DRAW = N_("Draw something first.")
 _OWN: dict[str | tuple[str, Miss], str] = {
     **dict.fromkeys(_COUNTED, _COUNT),
     "layers": N_("The network must be {goal} (now {value})."),
-    "epochs_trained": N_("Keep training: the epoch must be {goal} (now {value})."),
+    "epochs_trained": N_("Train for {goal} epochs ({value} so far)."),
     ("epochs_trained", "high"): N_(
         "It has trained for too long. Set the step up again, with the round arrow."
     ),

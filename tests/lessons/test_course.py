@@ -5,9 +5,12 @@ import pytest
 
 from nnplayground.data.builtin.catalogue import load_builtin
 from nnplayground.data.dataset import Generated
+from nnplayground.engine.inference import predict
 from nnplayground.explain.inside.selection import Spot
+from nnplayground.lessons.progress import WindowState
 from nnplayground.lessons.reading import open_lesson, shipped_lessons
 from tests.lessons.playing import (
+    Play,
     collect,
     fool,
     look,
@@ -17,6 +20,7 @@ from tests.lessons.playing import (
     play_through,
     race,
     select,
+    shipped,
     show_digit,
     sketch,
     small_digit,
@@ -147,7 +151,7 @@ WORK = {
     "convolution": {
         "maps": ([show_digit(8)], [show_digit(0)], [show_digit(8, drawn=False)]),
         "go-deeper": ([FEATURES, select(4)], [FEATURES], [FEATURES, select(2)]),
-        "anywhere": ([small_digit(7)], [show_digit(7)]),
+        "anywhere": ([small_digit(8)], [show_digit(8)]),
     },
     "own-drawings": {
         "collect-examples": (
@@ -193,6 +197,11 @@ every_lesson = pytest.mark.parametrize("path", shipped_lessons(), ids=lambda pat
 @pytest.mark.parametrize("lesson", WORK)
 def test_only_right_work_meets_the_checks(lesson):
     play_through(lesson, WORK[lesson])
+
+
+def test_without_cropping_a_small_8_in_a_corner_is_misread():
+    play = small_digit(8)(Play(shipped("convolution").start(0), WindowState()))
+    assert predict(play.now.network, np.array([play.window.probe], np.float32)).argmax() != 8
 
 
 def test_the_worked_numbers_are_those_of_the_exercise():

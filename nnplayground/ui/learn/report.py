@@ -98,8 +98,8 @@ def _facts(document: Document) -> list[str]:
             texts = (score_text(part, metric, score) for metric in metrics)
             lines.append((*texts, loss.format(loss=show(score.loss))))
         parts.append(_table(tr("Training"), lines))
-        if (held_out := document.scores.get(now.data.held_out_part)) and held_out.recall:
-            title = f"{tr('Recall by class')} ({part_name(now.data.held_out_part)})"
+        if (held_out := document.scores.get(now.data.final_part)) and held_out.recall:
+            title = f"{tr('Recall by class')} ({part_name(now.data.final_part)})"
             parts.append(_table(title, list(recall_texts(now.data, held_out.recall))))
     return parts
 

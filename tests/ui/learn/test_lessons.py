@@ -191,7 +191,7 @@ def test_a_teachers_text_stays_text_and_only_the_chosen_panels_show(open_window,
 
 def test_the_report_is_a_pdf_with_the_network_and_curves(open_window, qtbot, tmp_path):
     learner = Learner(open_window("xor"), qtbot)
-    learner.window.lessons.open(lesson_named("perceptron"))
+    learner.window.lessons.open(lesson_named("circles"))
     learner.train()
     save_report(learner.window.document, tmp_path / "report.pdf", learner.panel.attempt.learner)
     written = (tmp_path / "report.pdf").read_bytes()

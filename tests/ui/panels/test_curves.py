@@ -33,7 +33,7 @@ def test_the_lines_end_at_the_present_scores(qtbot, open_window):
     expected = api.load("overfitting").train(2).scores()
     assert not curves.empty_text
     assert curves.baseline == expected["baseline_accuracy"]
-    for line, part in zip(curves.lines, ("train", "validation", "test"), strict=True):
+    for line, part in zip(curves.lines, ("train", "validation"), strict=True):
         assert set(line.epochs) == {0, 1, 2}
         assert line.of("loss")[-1] == pytest.approx(expected[f"{part}_loss"])
         assert line.of("accuracy")[-1] == expected[f"{part}_accuracy"]
