@@ -212,7 +212,7 @@ class ViewState:
         if spec.can_be_drawn:
             return None  # an empty canvas predicts nothing
         if data is None:
-            return Probe(np.ones(spec.size))
+            return Probe(np.array(self._now.schema.example or np.ones(spec.size)))
         rows = self._now.training_rows
         if len(rows) and spec.can_be_typed and data.scaled and data.schema.classes:
             # The split lists the rarest classes first, and they are the ones that a network gets wrong.

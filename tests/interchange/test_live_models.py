@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits, load_iris
@@ -8,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from nnplayground import api
+from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe, Snapshot
 
 pytestmark = pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
@@ -77,9 +80,8 @@ def test_a_pytorch_module_answers_as_it_did_and_stays_as_it_was(tmp_path):
         api.load(plain, example=FRAME).predict(FRAME.iloc[:, ::-1]), expected, atol=1e-5
     )
     model.save(tmp_path / "net.nnp")
-    first = model.checkpoint.encoder.encode(
-        np.array([api.load(tmp_path / "net.nnp").checkpoint.schema.example])
-    )
+    with closing(Document(api.load(tmp_path / "net.nnp").project)) as document:
+        first = model.checkpoint.encoder.encode(document.view.probe.row[None])
     np.testing.assert_allclose(first.reshape(6, 8, 3), example[0].permute(1, 2, 0).detach(), atol=1e-6)
     for example, cause in (None, "needs example="), (X[:, :3], "cannot be multiplied"):
         with pytest.raises(api.PlaygroundError, match=cause):
