@@ -1,5 +1,6 @@
 """The lessons on steps, batches, gradients, dropout, rare classes, forecasts and code."""
 
+import io
 import re
 import runpy
 import sys
@@ -10,6 +11,9 @@ from nnplayground.base.jobs import finish
 from nnplayground.editing.architecture_edits import remove_skip
 from nnplayground.explain.evaluation.roc import roc_job
 from nnplayground.interchange.formats import export_network
+from nnplayground.project import recipes
+from nnplayground.project.nnp.reader import read_project
+from nnplayground.project.nnp.writer import project_bytes
 from nnplayground.project.run import Run
 from nnplayground.state.checkpoint import Project
 from tests.lessons.playing import play_through, reshape, shipped, train, tried, use, weights
@@ -74,6 +78,12 @@ def test_a_low_threshold_finds_most_of_the_sick_among_more_false_alarms():
     assert len(roc.positives) == 15 and roc.said_positive(0.5) == (0, 0)
     for hits, alarms in map(roc.said_positive, (0.03, 0.07)):
         assert 15 / 2 < hits < alarms
+
+
+def test_a_series_is_still_the_lessons_after_a_new_window_and_a_hand_in():
+    now = recipes.adjusted(shipped("forecasting").start(0), window=12)
+    file = io.BytesIO(project_bytes(Project("mine", now), "mine"))
+    assert read_project(file, "mine").current.data.dataset.builtin == "visitors"
 
 
 @pytest.mark.parametrize("language", ["en", "de", "ru"])

@@ -37,7 +37,7 @@ def test_the_charts_have_their_ink_where_their_axes_say(opened, tmp_path):
     (window, chart, model), colours = opened, theme.colours()
     axes = Axes(chart, part=(0, 0.15, 1, 0.85))  # the values are counted from 1
     click(chart, axes.point(31, 40).toTuple())
-    inked = [(4, VALUES[3], colours.muted), (25, VALUES[24], colours.input)]
+    inked = [(4, VALUES[3], colours.faint), (25, VALUES[24], colours.input)]
     inked += [
         (55, model.predict(VALUES[:54], 1)[0], colours.test),
         (67, model.predict(VALUES)[6], colours.output),

@@ -52,7 +52,7 @@ def test_the_picker_works_by_keyboard(open_window):
     QTest.keyClick(find(window, "chooseData"), Qt.Key.Key_Space)
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Return):
         QTest.keyClick(window.workspace.panel("data").picker.focusWidget(), key)
-    assert window.document.checkpoint.data.dataset.builtin == "rare"
+    assert window.document.checkpoint.data.dataset.builtin == "plane"
 
 
 def test_a_failed_download_is_explained_and_files_go_to_the_importer(open_window, qtbot, monkeypatch):

@@ -64,5 +64,6 @@ def test_the_threshold_moves_by_keys_and_by_dragging_and_changes_no_answer(qtbot
     graph = panel.chart.graphs[0]
     drag(panel.chart, [graph.point(0.1, 0.5), graph.point(0.5, 1)])
     assert panel.slider.number < 0.2
+    assert window.document.view.tried.threshold == pytest.approx(panel.slider.number)
     assert agrees(panel.slider.number)
     assert window.document.checkpoint is before

@@ -90,7 +90,7 @@ class ForecastChart(Plot):
         reach = np.ptp(values) * (0.25 + 2 * len(forecasts.future) / len(values))
         low, high = np.clip([heights.min(), heights.max()], values.min() - reach, values.max() + reach)
         keys = [
-            Key(colours.muted, data.schema.input.series.name if data.schema.input.series else ""),
+            Key(colours.faint, data.schema.input.series.name if data.schema.input.series else ""),
             Key(colours.input, tr("window")),
             Key(colours.of_part(data.held_out_part), tr("one step ahead")),
             Key(colours.output, tr("fed its own answers")),
@@ -106,7 +106,7 @@ class ForecastChart(Plot):
         below.setTop(max(below.top(), self.corner.height()) + self.line_height / 2)
         graph.lay_out(below, x, linear_scale(float(low), float(high)), "", self.text_size)
         weight = self.line_weight if len(known[0]) < box.width() / 2 else 1
-        graph.line(*known, colours.muted, weight)
+        graph.line(*known, colours.faint, weight)
         if data.split.ordered:
             graph.line(*held_out, keys[2].colour, weight)
         else:
@@ -177,7 +177,7 @@ class ForecastChart(Plot):
         if place >= len(values):
             found = [(colours.output, tr("forecast"), forecasts.future[place - len(values)])]
         else:
-            found = [(colours.muted, tr("value"), values[place])]
+            found = [(colours.faint, tr("value"), values[place])]
         ink = colours.of_part(forecasts.data.held_out_part).name()
         found += [(ink, tr("forecast"), each) for each in forecasts.held_out[forecasts.places == place]]
         points = [self.graphs[0].point(self._xs[place], height) for _, _, height in found]

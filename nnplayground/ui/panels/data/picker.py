@@ -54,7 +54,7 @@ GROUPS: dict[InputKind, str] = {
     "sequence": N_("Sequences"),
     "series": N_("Time series"),
 }
-TILE_WIDTH, TILES_ACROSS = 100, 7
+TILE_WIDTH, TILES_ACROSS = 100, 8
 
 
 class _DataTile(QToolButton):
