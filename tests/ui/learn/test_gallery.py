@@ -36,7 +36,7 @@ def test_eight_cards_come_first_and_no_two_pictures_are_alike(open_window, qtbot
     click(named(gallery, "Net-4", QAbstractButton))
     assert window.document.title == "net-4"
     gallery = open_gallery(window)
-    assert len(pictures(gallery)) == 25
+    assert len(pictures(gallery)) == len(shown)
     gallery.close()
 
 
