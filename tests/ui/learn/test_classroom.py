@@ -96,12 +96,13 @@ def test_a_finished_own_lesson_stays_listed_and_is_in_the_report(me, lesson, mon
 def test_locked_data_refuses_painting_until_the_lesson_is_closed(me, tmp_path):
     start(me, tmp_path / "a.toml", 'setup = { data = "spiral" }\nlock_data = true')
     before, other = me.document.checkpoint.data, recipes.open_model("xor").current
-    click(named(me.find("boundaryPanel"), "Erase points", QAbstractButton))
-    view = me.find("boundaryView")
+    tools, view = me.find("boundaryPanel").tools, me.find("boundaryView")
+    me.qtbot.waitUntil(tools.isHidden)
     drag(view, [(share * view.width(), 0.4 * view.height()) for share in (0.2, 0.4, 0.6, 0.8)])
-    assert "keeps its data" in me.notice and not me.document.edit("Other data", lambda now: other)
+    assert not me.document.edit("Other data", lambda now: other) and "keeps its data" in me.notice
     assert me.document.checkpoint.data is before and me.document.reset()
     me.panel.dismiss()
+    me.qtbot.waitUntil(tools.isVisible)
     assert me.document.edit("Paint", lambda now: other)
 
 
