@@ -113,6 +113,11 @@ class Step(TomlTable):
         return bool(self.kind)
 
     @property
+    def is_scene(self) -> bool:
+        """Whether Presentation Mode shows it without the column, which questions and checks need."""
+        return self.setup.scene is not None and not (self.asks or self.check)
+
+    @property
     def graded(self) -> bool:
         """Whether an answer can be wrong here."""
         return not self.predict and (self.correct is not None or self.answer is not None)

@@ -136,13 +136,17 @@ def shipped_messages() -> Iterator[tuple[str, str]]:
 def open_lesson(path: Path, known: Known = None) -> LessonFile:
     """Reads and validates a lesson. A mistake is named with its place."""
     note_input(path)
+    limit = limits.MAX_FILE_BYTES if path.suffix.lower() == STUDENT_COPY else MAX_LESSON_BYTES
+    return parse_lesson(read_file(path, limit), path, known)
+
+
+def parse_lesson(source: bytes, path: Path, known: Known = None) -> LessonFile:
     try:
         if path.suffix.lower() == STUDENT_COPY:
-            content = io.BytesIO(read_file(path, limits.MAX_FILE_BYTES))
+            content = io.BytesIO(source)
             packed = unpack(content, path.name, limits.MAX_FILE_BYTES, STUDENT_MANIFEST, 2 * MAX_LESSON_BYTES)
             tables = json.loads(packed[STUDENT_MANIFEST])
         else:
-            source = read_file(path, MAX_LESSON_BYTES)
             refuse_own_file(path.name, source)
             packed, tables = None, tomllib.loads(source.decode("utf-8-sig"))
         return LessonFile(Lesson.model_validate(tables, context=known), path, packed)

@@ -25,6 +25,20 @@ from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.nnp.reader import read_project
 from nnplayground.state.checkpoint import Checkpoint
 
+# The keys of a set-up that leave the network and its data alone.
+VIEW_KEYS = {
+    "probe",
+    "row",
+    "typed",
+    "photo",
+    "select",
+    "thresholds",
+    "tab",
+    "landscape",
+    "head",
+    "grid",
+    "scene",
+}
 _NEEDS = {
     bool: N_("{name} needs true or false"),
     str: N_("{name} needs a name"),
@@ -58,6 +72,12 @@ def in_context(what: str) -> AfterValidator:
 PanelName = Annotated[str, in_context(N_("panel"))]
 
 
+def _refuse_infinity(value: float) -> float:
+    if np.isinf(value):
+        raise ValueError(tr("this must be a finite number, or nan for a missing one"))
+    return value
+
+
 class TomlTable(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -77,21 +97,26 @@ class Setup(TomlTable):
     settings: dict[str, Value] = {}
     reset: bool = False
     parameters: list[Annotated[float, Field(ge=-LARGEST_WEIGHT, le=LARGEST_WEIGHT)]] | None = None
-    probe: list[float] | None = None
-    # The layer, the neuron and, for a link, the neuron of the layer before that it comes from.
-    select: Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=2, max_length=3)] | None = (
+    probe: list[Annotated[float, Field(allow_inf_nan=True), AfterValidator(_refuse_infinity)]] | None = None
+    row: Annotated[int, Field(ge=1)] | None = None  # of the data, as the probe
+    photo: str | None = None  # a picture beside the lesson, as the probe
+    # The layer, the neuron and, for a link, the neuron of the layer before; 0 is its bias node.
+    select: Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=1, max_length=3)] | None = (
         None
     )
     thresholds: bool = False  # biases are shown as thresholds, until the next fresh start
     typed: str | None = None  # the probe, for text and sequences
     tab: PanelName | None = None
     landscape: Literal["one", "two", "run", "race"] | None = None
+    head: Annotated[int, Field(ge=1)] | None = None  # the only head of attention that is shown
+    grid: Annotated[int, Field(ge=1)] | None = None  # the layer whose grid of attention is open
+    scene: Literal["network", "diagram", "input", "tab", "activation"] | None = None  # fills the screen
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         if self.validation is not None and not self.starts_afresh:
             raise ValueError(tr("validation needs an example or data in the same setup"))
-        if self.select is not None and 0 in self.select[1:]:
+        if self.select is not None and 0 in self.select[1:2]:
             raise ValueError(tr("neurons are counted from 1"))
         if self.data is not None:
             require_known(self.data, [name for name in CATALOGUE if name != "usps"], N_("data set"))
@@ -120,7 +145,11 @@ class Setup(TomlTable):
     def spot(self) -> Spot | None:
         if self.select is None:
             return None
+        if len(self.select) == 1:
+            return Spot(self.select[0])
         layer, neuron, *source = self.select
+        if source == [0]:
+            return Spot.bias_of(layer, neuron - 1)
         return Spot(layer, neuron - 1, (layer - 1, source[0] - 1) if source else None)
 
     def apply(self, now: Checkpoint, read: Callable[[str], bytes]) -> Checkpoint:

@@ -11,6 +11,7 @@ from nnplayground.base.i18n import tr
 from nnplayground.lessons.archive import pack
 from nnplayground.lessons.markup import MAX_PICTURE_BYTES, figures_in, open_picture
 from nnplayground.lessons.reading import STUDENT_COPY, STUDENT_MANIFEST, LessonFile
+from nnplayground.lessons.setup import VIEW_KEYS
 from nnplayground.project.examples import EXAMPLES
 from nnplayground.project.nnp.writer import save_project
 from nnplayground.state.checkpoint import Project
@@ -59,10 +60,12 @@ def _page(file: LessonFile, index: int, entries: dict[str, bytes]) -> dict[str, 
         with tempfile.TemporaryDirectory() as folder:
             save_project(Project(file.lesson.title, file.start(index)), Path(folder, name))
             entries[name] = Path(folder, name).read_bytes()
-        tables["setup"] = page.setup.model_dump(include={"probe", "select", "tab"}) | {"example": name}
-    for text in (page.text, page.task, *page.choices, *page.hints):
-        for figure in figures_in(text):
-            if figure.is_picture and figure.source not in entries:
-                open_picture(file, figure.source)  # so that no other kind of file is handed out
-                entries[figure.source] = file.read(figure.source, MAX_PICTURE_BYTES)
+        tables["setup"] = page.setup.model_dump(include=VIEW_KEYS, exclude_defaults=True) | {"example": name}
+    figures = (
+        each for text in (page.text, page.task, *page.choices, *page.hints) for each in figures_in(text)
+    )
+    for name in filter(None, [page.setup.photo, *(each.source for each in figures if each.is_picture)]):
+        if name not in entries:
+            open_picture(file, name)  # so that no other kind of file is handed out
+            entries[name] = file.read(name, MAX_PICTURE_BYTES)
     return tables

@@ -59,7 +59,7 @@ class MainWindow(QMainWindow):
         self.file = ProjectFile(self.document, self)
         self.workspace = Workspace(self.document)
         self.setCentralWidget(self.workspace)
-        self.lessons = Lessons(self.file, self.workspace)
+        self.lessons = Lessons(self.file, self.workspace, self.look)
         self.recovery = Recovery(self.file, self.lessons.ask_who)
         self.opener = Opener(self.file, self.lessons.open, self.workspace.show_picture)
         context = Context(

@@ -121,6 +121,20 @@ MENU = Submenu(
             lambda context: context.lessons.panel.clear_progress(everything=True),
         ),
         SEPARATOR,
+        Command(
+            "addStep",
+            N_("A&dd This as a Step"),
+            N_("Keep the network, its data and what you are looking at as a step of your own lesson."),
+            lambda context: context.lessons.composer.add_step(),
+            "Ctrl+Shift+A",
+        ),
+        Command(
+            "myLesson",
+            N_("&My Lesson"),
+            N_("Arrange the steps that you have added, present them, or hand them on."),
+            lambda context: context.lessons.composer.toggle(),
+            checked=lambda context: context.lessons.composing,
+        ),
         Submenu(
             N_("For &Teachers"),
             (

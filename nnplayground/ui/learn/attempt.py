@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from nnplayground.base.errors import PlaygroundError
-from nnplayground.base.i18n import ngettext, tr
+from nnplayground.base.i18n import tr
 from nnplayground.base.jobs import finish
 from nnplayground.document.changes import Change
 from nnplayground.document.document import Document
-from nnplayground.document.snapshot import Probe
 from nnplayground.document.work import LessonPlace
 from nnplayground.document.worker import Ticket
 from nnplayground.engine.cost import rows_within
@@ -23,16 +21,11 @@ from nnplayground.lessons.editions import lesson_key
 from nnplayground.lessons.lesson import Step
 from nnplayground.lessons.progress import Progress, WindowState
 from nnplayground.lessons.reading import LessonFile
-from nnplayground.lessons.setup import Setup
-from nnplayground.lessons.tried import Tried
 from nnplayground.state.checkpoint import Checkpoint
 from nnplayground.ui.learn.learner import Learner, write_networks_soon
 from nnplayground.ui.learn.pointer import panel_of, tools_of
+from nnplayground.ui.learn.view_setup import apply_view_setup, clear_view
 from nnplayground.ui.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from nnplayground.ui.inputs.drawing.panel import CanvasPanel
-    from nnplayground.ui.panels.landscape.panel import LandscapePanel
 
 
 class Attempt(QObject):
@@ -86,10 +79,10 @@ class Attempt(QObject):
         self.document.view.set_display(tools=tools_of(lesson))
         self._workspace.set_lesson(True, None if lesson.show is None else frozenset({*lesson.show, *pointed}))
         if not keep_view:
-            self._clear_view()
+            clear_view(self.document, self._workspace)
             for page in lesson.pages[lesson.last_fresh_start(index) : index]:
                 with suppress(PlaygroundError):  # the learner may have removed that neuron since
-                    self._apply_view_setup(page.setup)
+                    apply_view_setup(self.document, self._workspace, self.file, page.setup)
         self._enter_page(min(index, len(lesson.pages) - 1), range(0))
 
     def end(self) -> None:
@@ -265,9 +258,9 @@ class Attempt(QObject):
         except PlaygroundError as error:
             document.refuse(error)
         if any(self.lesson.pages[at].setup.starts_afresh for at in passed):
-            self._clear_view()
+            clear_view(self.document, self._workspace)
         try:
-            self._apply_view_setup(self.page.setup)
+            apply_view_setup(self.document, self._workspace, self.file, self.page.setup)
         except PlaygroundError as error:
             document.refuse(self.file.placed(index, error))
         document.guard = self._refuse_other_data if self.lesson.locks_data(self.page) else None
@@ -278,44 +271,6 @@ class Attempt(QObject):
         self._checking, self._found = True, (document.checkpoint, document.view.probe)
         self.turned.emit()
         self.check()
-
-    def _clear_view(self) -> None:
-        view, workspace = self.document.view, self._workspace
-        view.select(None)
-        view.tried = Tried(landscape_mode=view.tried.landscape_mode)  # which is still on show
-        view.set_display(temperature=1.0, head=None)
-        workspace.diagram.forget_additions()
-        if workspace.shows("canvas"):
-            view.set_probe(None)
-            cast("CanvasPanel", workspace.panel("canvas")).tools.normalise.setChecked(True)
-
-    def _apply_view_setup(self, setup: Setup) -> None:
-        document, workspace = self.document, self._workspace
-        view, now = document.view, document.checkpoint
-        if setup.landscape is not None and workspace.shows("landscape"):
-            cast("LandscapePanel", workspace.panel("landscape")).show_mode(setup.landscape)
-        if setup.tab is not None and workspace.shows(setup.tab):
-            workspace.panel(setup.tab)
-        if setup.probe is not None:
-            columns = now.network.input_count if now.data is None else len(now.data.schema.column_names)
-            if len(setup.probe) != columns:
-                message = ngettext(
-                    "the probe needs {count} number.", "the probe needs {count} numbers.", columns
-                )
-                raise PlaygroundError(message.format(count=columns))
-            view.set_probe(Probe(np.array(setup.probe)))
-        if setup.typed is not None:
-            if (letters := now.schema.input.letters) is None:
-                raise PlaygroundError(tr("this network reads no letters."))
-            view.set_probe(Probe(letters.row(setup.typed), text=setup.typed))
-        if setup.select is not None:
-            (layer, neuron, *_), shapes = setup.select, now.network.architecture.shapes
-            if layer >= len(shapes) or neuron > shapes[layer].units:
-                message = tr("there is no neuron {neuron} in layer {layer}.")
-                raise PlaygroundError(message.format(neuron=neuron, layer=layer))
-            if setup.spot and setup.spot.source and setup.spot.parameter(now.network) is None:
-                raise PlaygroundError(tr("there is no such link."))
-            view.select(setup.spot)
 
     def _window(self) -> WindowState:
         view = self.document.view

@@ -48,6 +48,7 @@ class Workspace(QWidget):
         self._allowed: frozenset[str] | None = None
         self._in_lesson = self._presenting = self._folded = False
         self._enlarged: tuple[Area, ...] = ()
+        self._scene = ""  # the subject of the scene on show
         self._keeps_activation = left_unfolded("activation")
         self._pad: Pad | None = None
         self.settings_wanted = left_unfolded("settings")
@@ -74,20 +75,24 @@ class Workspace(QWidget):
         self._halves = Divider("halves", ACROSS, (self._rows, beside), Situation.half_widths)
         self._scroller = scrolling(self._halves)
         self._scroller.setObjectName("playground")
-        self._columns = row(self._scroller, spacing=0, stretch={0: 1})
+        self._side_panels, self._headings = row(spacing=0), column()
+        self._side = holding(self._side_panels)
+        self._last_used: Area | None = None
+        columns = row(self._side, self._scroller, spacing=0, stretch={1: 1})
 
         self.status = StatusLine(self._slots["diagnosis"], self._slots["first"])
         self.notices = self.status.notices
-        self.setLayout(column(self.settings, self._columns, self.status, spacing=0, stretch={1: 1}))
+        self.setLayout(column(self.settings, self._headings, columns, self.status, spacing=0, stretch={2: 1}))
 
         self._on_change(Change.ALL)
         self.tabs.front_changed.connect(self.rearranged)
-        self.tabs.pressed.connect(self._fold_while_presenting)
+        self.tabs.pressed.connect(self._on_tab_pressed)
         self.tabs.pressed.connect(lambda: self.scroll_to(self._tabs))
         self.diagram.map_chosen.connect(lambda: self.shows("neuron") and self.panel("neuron"))
         document.budget.served.connect(self._show_lag)
         document.changed.connect(self._show_lag)
         document.noticed.connect(self.notices.present)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._note_use)
 
     def shows(self, name: str) -> bool:
         allowed = self._allowed is None or name in self._allowed
@@ -106,7 +111,8 @@ class Workspace(QWidget):
 
     @property
     def shows_activation(self) -> bool:
-        return self.shows("activation") and (not self.attraction or self._keeps_activation)
+        is_wanted = not self.attraction or self._keeps_activation or self._scene == "activation"
+        return self.shows("activation") and is_wanted
 
     @property
     def pad(self) -> "Pad | None":
@@ -142,7 +148,37 @@ class Workspace(QWidget):
 
     def add_side_panel(self, panel: QWidget) -> None:
         """Adds a panel at the far left, where the lessons stand."""
-        self._columns.insertWidget(0, panel)
+        self._side_panels.addWidget(panel)
+
+    def add_heading(self, heading: QWidget) -> None:
+        self._headings.addWidget(heading)
+
+    @property
+    def subjects(self) -> dict[str, tuple[Area, ...]]:
+        """The areas that fill the window, for each value of a lesson's `scene`."""
+        return {
+            "network": (self._input, self._network, self._answer),
+            "diagram": (self._network,),
+            "input": (self._input, self._answer),
+            "tab": (self._tabs,),
+            "activation": (self._activation,),
+        }
+
+    @property
+    def subject(self) -> str:
+        """What the user is looking at: what is enlarged, or else going by where they clicked last."""
+        if self._enlarged:
+            return next(name for name, areas in self.subjects.items() if areas == self._enlarged)
+        if self._last_used is self._answer and self.shows("boundary"):
+            return "input"
+        used = self._last_used or (self._tabs if self._has_tall_tabs else None)
+        return "tab" if used is self._tabs else "activation" if used is self._activation else "network"
+
+    def show_scene(self, subject: str) -> None:
+        """Fills the window with that subject, without the side panels. With none, it restores the layout."""
+        self._scene, self._enlarged = subject, self.subjects.get(subject, ())
+        self._side.setVisible(not subject)
+        self._arrange()
 
     @property
     def front_tab(self) -> str:
@@ -196,6 +232,12 @@ class Workspace(QWidget):
         else:
             super().keyPressEvent(event)
 
+    def _note_use(self, _: QWidget | None, focus: QWidget | None) -> None:
+        if focus is not None and QApplication.mouseButtons():
+            self._last_used = next(
+                (area for area in self._areas if area.isAncestorOf(focus)), self._last_used
+            )
+
     def _in(self, area: str) -> list[PanelSlot]:
         return [slot for slot in self._slots.values() if slot.spec.area == area]
 
@@ -207,7 +249,8 @@ class Workspace(QWidget):
             area.setFocus()
         self._arrange()
 
-    def _fold_while_presenting(self, was_in_front: bool) -> None:
+    def _on_tab_pressed(self, was_in_front: bool) -> None:
+        self._last_used = self._tabs
         if self._presenting and not self._enlarged and not self._has_tall_tabs:
             self._folded = was_in_front and not self._folded
             self._arrange()
@@ -228,7 +271,7 @@ class Workspace(QWidget):
         if self._document.running:
             self.notices.expire()  # the diagnosis needs its place
         if changes & Change.OPENED:
-            self._enlarged = ()
+            self._enlarged, self._last_used = (), None
             self._scroller.verticalScrollBar().setValue(0)
         if changes & (Change.DATA | Change.ARCHITECTURE | Change.THEME):
             first_data = self.shows("curves") and not self.tabs.offers("curves")
@@ -263,7 +306,7 @@ class Workspace(QWidget):
         for area in self._areas:
             wanted = area in self._enlarged if self._enlarged else not (folded and area is self._activation)
             area.setVisible(area in areas and wanted)
-            area.show_enlarged(area in self._enlarged)
+            area.show_enlarged(area in self._enlarged and not self._scene)
         self.tabs.fold(folded)
         self._tabs.updateGeometry()
         self._show_details()
@@ -280,7 +323,7 @@ class Workspace(QWidget):
             has_diagram=not self._network.isHidden(),
             tall_tabs=self._has_tall_tabs,
             presenting=self._presenting,
-            folded=folded,
+            folded=folded or bool(self._scene),
         )
         for divider in (self._halves, self._rows, self._stage, self._lower):
             divider.arrange(situation)
@@ -304,7 +347,7 @@ class Workspace(QWidget):
 
     @property
     def _has_tall_tabs(self) -> bool:
-        return any(slot.spec.name == self.attraction for slot in self._in("tabs"))
+        return not self._scene and any(slot.spec.name == self.attraction for slot in self._in("tabs"))
 
     def _place_tabs(self) -> None:
         """Puts the tabs and the diagram in their places.
