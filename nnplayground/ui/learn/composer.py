@@ -310,12 +310,12 @@ class Composer(QWidget):
         document, pages = self._document, file.lesson.pages
         start = file.lesson.last_fresh_start(index)
         title = tr("Opening {name}").format(name=pages[index].title)
-        self._scenes.go_to(
-            place := Place(file, index, partial(self._turn_to, file))
-        )  # a fault is no dead end
-        now = wait_in_background(
-            self.window(), title, lambda _: file.set_up(file.start(start), range(start + 1, index + 1))
-        )
+        place, since = Place(file, index, partial(self._turn_to, file)), range(start + 1, index + 1)
+        try:
+            now = wait_in_background(self.window(), title, lambda _: file.set_up(file.start(start), since))
+        except PlaygroundError:
+            self._scenes.go_to(place)  # so that the talk can go on past it
+            raise
         previous, is_untouched = self._file.previous, document.work().saved is self._opened
         is_untouched &= not document.modified
         if not self._file.replace(project := Project(file.lesson.title, now)):
@@ -324,8 +324,11 @@ class Composer(QWidget):
             self._file.previous = previous
         self._opened = project
         clear_view(document, self._workspace)
-        for page in pages[start : index + 1]:
-            apply_view_setup(document, self._workspace, file, page.setup)
+        for at in range(start, index + 1):
+            try:
+                apply_view_setup(document, self._workspace, file, pages[at].setup)
+            except PlaygroundError as error:
+                document.refuse(file.placed(at, error))
         document.view.set_display(thresholds=any(page.setup.thresholds for page in pages[start : index + 1]))
         self._scenes.go_to(place)
         self.steps.setCurrentRow(min(index, self.steps.count() - 1))

@@ -21,7 +21,7 @@ from nnplayground.ui.style.look import Look
 from nnplayground.ui.widgets.controls import IconButton, column, label, row, scrolling
 from nnplayground.ui.workspace.workspace import Workspace
 
-TITLE_SIZE = 22
+TITLE_SIZE, TITLE_SHARE = 22, 0.04  # the least size, and its share of the window's height
 TEXT_SHARE = 0.25  # of the window's height; a longer text scrolls
 
 
@@ -125,7 +125,6 @@ class Scenes(QFrame):
             return self._hide_scene()
         pages = len(place.file.lesson.pages)
         self.title.setText(place.file.say(page.title))
-        self.title.setStyleSheet(f"font-size: {theme.px(TITLE_SIZE)}px")
         self._count.setText(f"{place.index + 1} / {pages}")
         self._back.setEnabled(place.index > 0)
         self._next.setEnabled(place.index + 1 < pages)
@@ -145,6 +144,9 @@ class Scenes(QFrame):
             self._workspace.show_scene("")
 
     def _fit_text(self) -> None:
+        style = f"font-size: {max(theme.px(TITLE_SIZE), round(TITLE_SHARE * self.window().height()))}px"
+        if style != self.title.styleSheet():
+            self.title.setStyleSheet(style)
         if text := self._text.widget():
             wanted = max(text.heightForWidth(self._text.width()), 0)
             self._text.setFixedHeight(min(wanted, int(TEXT_SHARE * self.window().height())))

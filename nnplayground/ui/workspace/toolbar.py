@@ -186,6 +186,7 @@ class Toolbar(QToolBar):
                 style.ToolButtonIconOnly if saving in saved else style.ToolButtonTextBesideIcon
             )
         self.counter.name_links("links" not in saved)
+        self.counter.updateGeometry()  # or the toolbar would reckon with its old width
         offers = self._document.view.display.offers
         wanted = {
             **dict.fromkeys(("train", "settingsRow"), offers("train")),

@@ -179,6 +179,7 @@ class Workspace(QWidget):
         self._scene, self._enlarged = subject, self.subjects.get(subject, ())
         self._side.setVisible(not subject)
         self._arrange()
+        next((area for area in self._enlarged if area.isVisible()), self._network).setFocus()
 
     @property
     def front_tab(self) -> str:
