@@ -57,7 +57,7 @@ class MainWindow(QMainWindow):
         WordTips(self, self.document)
         self.document.waiter.wait = partial(wait_for, self)
         self.file = ProjectFile(self.document, self)
-        self.workspace = Workspace(self.document)
+        self.workspace = Workspace(self.document, self)
         self.setCentralWidget(self.workspace)
         self.lessons = Lessons(self.file, self.workspace, self.look)
         self.recovery = Recovery(self.file, self.lessons.ask_who)

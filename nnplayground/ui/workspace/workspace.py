@@ -41,8 +41,8 @@ class Workspace(QWidget):
     rearranged = Signal()  # another tab, another enlarged panel, or the settings shown or hidden
     strokes_changed = Signal()  # so Undo and Redo have something else to do
 
-    def __init__(self, document: Document) -> None:
-        super().__init__()
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        super().__init__(parent)  # given one later, Qt would style every widget again
         self._document = document
         self._slots = {spec.name: PanelSlot(spec, document, MARGINS.get(spec.area, 0)) for spec in PANELS}
         self._allowed: frozenset[str] | None = None
