@@ -2,6 +2,7 @@
 
 import io
 from contextlib import contextmanager
+from functools import cache
 from unittest import mock
 
 import numpy as np
@@ -30,6 +31,11 @@ def things_in(project, draft=None):
     return found | {("cell", cell) for line in (draft.cells[1:] if draft else ()) for cell in line if cell}
 
 
+@cache
+def _weights_in(path):
+    return open_project(path).current.network.parameters.tobytes()
+
+
 class Belongings:
     def __init__(self):
         self.away = set()  # made by the user, and no longer on the screen
@@ -37,6 +43,7 @@ class Belongings:
         self.answers = []  # learner, lesson, page and what was given
         self.files = []  # projects and hand-ins that the user saved
         self.marks = {}  # a hand-in's path, the points and the comment, by its fingerprint and the page
+        self.steps = []  # of own lessons: the lesson, the title and the weights
         self._read = {}
 
     @contextmanager
@@ -76,6 +83,7 @@ class Belongings:
         missing = self.away - self._on_shelf() - self._in_files()
         self.away -= missing  # so that a loss is reported once
         assert not missing, f"lost: {sorted(kind for kind, *_ in missing)}"
+        self.check_steps()
         handed_in = {
             (given, work.lesson)
             for work, _ in map(self._hand_in, self._hand_ins())
@@ -93,6 +101,17 @@ class Belongings:
             for (_, index), (path, *given) in self.marks.items():
                 found = rows[path].judgement(index)
                 assert found and [found.points, found.comment] == given, f"lost: the mark {given}"
+
+    def check_steps(self):
+        """Each step that was added is in its lesson, or can be brought back."""
+        for lesson, title, weights in self.steps:
+            steps = [step.model_dump() for step in lesson.outline().steps] + lesson.removed()
+            files = [
+                lesson.path.with_name(step["setup"]["example"])
+                for step in steps
+                if title in (None, step["title"])
+            ]
+            assert weights in map(_weights_in, files), f"lost: the step {title}"
 
     def _on_shelf(self):
         works = {(work.folder, work.written): work for work in kept_work()}

@@ -42,7 +42,7 @@ class MarkingWindow(QMainWindow):
         self.setWindowTitle(f"{tr('Marks')} – {sheet.file.say(sheet.file.lesson.title)}")
         self.document = Document(Project("", recipes.blank()))
         FrameClock(self.document, self)
-        self.workspace = Workspace(self.document)
+        self.workspace = Workspace(self.document, self)
         self.column = MarkingColumn(self.document, sheet, unstored)
         self.column.turned.connect(self._load)
         self._loading: Task | None = None

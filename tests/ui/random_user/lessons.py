@@ -13,7 +13,7 @@ from nnplayground.ui.files.shelf import kept_work
 from nnplayground.ui.learn.handing_in import HandInDialog
 from tests.ui.driving import click, type_into
 from tests.ui.files.answering import choosing, submenu
-from tests.ui.random_user.acts import act
+from tests.ui.random_user.acts import Key, act
 
 NAMES = ["Ann", "ann", "Ben", "<b>Eve"]
 
@@ -50,6 +50,34 @@ class Lessons:
         if self.random.random() < 0.6:
             attempt.turn_to(self.random.randrange(len(attempt.lesson.pages)), self.random.random() < 0.2)
         return None
+
+    @act(1)
+    def add_step(self):
+        self.document.train(False)
+        now = self.document.checkpoint
+        self.window.menus.actions["addStep"].trigger()
+        composer = self.window.lessons.composer
+        type_into(composer.title, title := f"<i>Step {next(self._numbers)}")
+        self.belongings.steps.append((composer.lesson, title, now.network.parameters.tobytes()))
+
+    @act(1.5)
+    def arrange_steps(self):
+        if not self.window.lessons.composing:
+            return self.add_step()
+        composer = self.window.lessons.composer
+        composer.steps.setCurrentRow(self.random.randrange(max(composer.steps.count(), 1)))
+        tool = self.random.choice([*composer.tools.values(), composer.present])
+        if tool is composer.tools["undo"]:  # which may take a title back
+            self.belongings.steps = [(lesson, None, weights) for lesson, _, weights in self.belongings.steps]
+        tool.click()
+        return self.belongings.check_steps()
+
+    @act(1)
+    def turn_scene(self):
+        if self.window.lessons.composing and not self.window.look.presenting:
+            self.window.menus.actions["presentation"].trigger()
+        key = self.random.choice([Key.Key_PageDown, Key.Key_PageUp, Key.Key_Escape])
+        QTest.keyClick(self.window.focusWidget() or self.window, key)
 
     @act(0.5)
     def change_learner(self):
