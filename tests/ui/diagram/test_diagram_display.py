@@ -270,7 +270,7 @@ def test_the_threads_of_the_captions_miss_the_bias_nodes_and_each_other(hands, e
 def test_a_small_window_keeps_names_numbers_and_kernels(hands, written):
     h = hands("by-hand")
     for example, size, wanted in (
-        ("by-hand", (960, 540), {"hidden 1", "x₁", "y₂", "logistic ▾", "0.15"}),
+        ("by-hand", (960, 540), {"hidden 1", "x₁", "ŷ₂", "logistic ▾", "0.15"}),
         ("protein", (1024, 768), {"outer membrane", "membrane span"}),
         ("small-convolution", (1024, 768), {"hidden 5", "max pool 2"}),
     ):
