@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from numbers import Real
 from pathlib import Path
@@ -56,16 +56,26 @@ class Language:
 
 def _load(path: Path, originals: dict[str, str]) -> gettext.GNUTranslations:
     """Reads a catalogue, and adds its entries to `originals`."""
-    import polib
-
     try:
-        entries = polib.pofile(str(path))
-        for entry in entries:
-            forms = entry.msgstr, *entry.msgstr_plural.values()
-            originals.update(dict.fromkeys(forms, entry.msgid_plural or entry.msgid))
-        return gettext.GNUTranslations(io.BytesIO(entries.to_binary()))
+        binary, found = _compiled(path, hash(path.read_bytes()))
+        originals.update(found)
+        return gettext.GNUTranslations(io.BytesIO(binary))
     except (OSError, ValueError, LookupError) as error:
         raise PlaygroundError(f"Cannot read the translations in {path}: {error}") from error
+
+
+@lru_cache(maxsize=8)
+def _compiled(path: Path, content_hash: int) -> tuple[bytes, dict[str, str]]:
+    """A catalogue in gettext's binary form, and each translation's English. Parsed once until it changes."""
+    import polib
+
+    entries = polib.pofile(str(path))
+    originals = {
+        form: entry.msgid_plural or entry.msgid
+        for entry in entries
+        for form in (entry.msgstr, *entry.msgstr_plural.values())
+    }
+    return entries.to_binary(), originals
 
 
 ENGLISH = Language("en")

@@ -6,14 +6,16 @@ no part, so the verdict holds for any network and stays current through every ed
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from nnplayground.base.jobs import Job, finish
-from nnplayground.data.dataset import Floats, Indices
+from nnplayground.data.dataset import Dataset, Floats, Indices
 from nnplayground.data.images.sizes import at_usual_size
 from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs.drawing import IMAGE_SIDE, PIXELS
+from nnplayground.data.splitting import Split
 
 FAMILIAR_SHARE = 0.97  # of the data's own images lie within the limit
 DIGITS_LIMIT = 0.049  # that limit for the built-in digits, which spares every launch the measuring
@@ -34,6 +36,8 @@ def _pooling(cells: int, deviation: float) -> Floats:
 
 
 _BLUR, _CELLS = _pooling(8, 1.2), _pooling(5, 1.5)
+# A data set's blurred training images under its latest split, shared by all views and windows.
+_blurred_images: WeakKeyDictionary[Dataset, tuple[Split, Floats]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,8 +136,12 @@ class TrainingImages:
 
     @cached_property
     def _blurred(self) -> Floats:
-        blocks = np.array_split(self._rows, 1 + len(self._rows) // 1000)
-        return np.concatenate([_blur(self._small(self._dataset.inputs[block])) for block in blocks])
+        known = _blurred_images.get(self._dataset)
+        if known is None or known[0] != self._data.split:
+            blocks = np.array_split(self._rows, 1 + len(self._rows) // 1000)
+            images = np.concatenate([_blur(self._small(self._dataset.inputs[block])) for block in blocks])
+            known = _blurred_images[self._dataset] = self._data.split, images
+        return known[1]
 
     def _candidates(self, pixels: Floats) -> Indices:
         """The training images that are nearest when blurred, as places in `_rows`."""

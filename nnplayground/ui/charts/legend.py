@@ -75,6 +75,7 @@ class Legend(pg.ItemGroup):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[LegendRow] = []
+        self._wrapped_for: object = None
         self._built_for: object = None
 
     def lay_out(self, box: QRectF, title: str, keys: Sequence[Key], size: int, most_lines: int) -> int:
@@ -84,22 +85,31 @@ class Legend(pg.ItemGroup):  # type: ignore[misc]
         rooms = [max(measure(key.value), measure("0.0000")) + px(4) if key.value else 0 for key in keys]
         names = [(key.name, bool(key.colour), bool(key.swatch)) for key in keys]
         wanted = box.width(), title, names, rooms, line, most_lines, theme.colours().name
-        if wanted != self._built_for:
-            self._built_for = wanted
-            for row in self.rows:
-                row.hide()
-                row.deleteLater()
-            lines = _wrap(_entries(title, keys, rooms, size, box.width()), box.width(), most_lines)
-            self.rows = [LegendRow(entries, line) for entries in lines]
-            for index, row in enumerate(self.rows):
-                self.addItem(row)
-                row.setY(index * line)
+        if wanted != self._wrapped_for:
+            self._wrapped_for = wanted
+            entries = _entries(title, keys, rooms, size, box.width())
+            self._build(_wrap(entries, box.width(), most_lines), line)
         cells = [cell for row in self.rows for cell in row.cells if cell[0].item is not ELLIPSIS]
         for (sample, value), key in zip(cells[bool(title) :], keys, strict=False):
             sample.item = key
             value.setText(key.value)
         self.setPos(box.topLeft().toPoint())
         return len(self.rows) * line
+
+    def _build(self, lines: list[list[Entry]], height: int) -> None:
+        """Makes the rows anew if they would differ. That is slow, and most changes of width leave them."""
+        shown = [[(key.name, _sample_width(key), *rest) for key, *rest in entries] for entries in lines]
+        wanted = shown, height, theme.colours().name
+        if wanted == self._built_for:
+            return
+        self._built_for = wanted
+        for row in self.rows:
+            row.hide()
+            row.deleteLater()
+        self.rows = [LegendRow(entries, height) for entries in lines]
+        for index, row in enumerate(self.rows):
+            self.addItem(row)
+            row.setY(index * height)
 
 
 def _sample_width(key: Key) -> int:
