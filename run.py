@@ -109,8 +109,11 @@ def main(arguments: list[str]) -> int:
         command = [str(PYTHON), "-m", "installer.build", *arguments[1:]]
     if task == "test":
         os.chdir(ROOT)
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores go to pytest's workers
-        in_parallel = ["--numprocesses=auto", "--maxprocesses=8"] if (os.cpu_count() or 1) > 1 else []
+        for library in ("OPENBLAS", "OMP"):  # NumPy's and PyTorch's; the cores go to pytest's workers
+            os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each program that a test starts compiles anew
+        workers = ["--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal"]
+        in_parallel = workers if (os.cpu_count() or 1) > 1 else []
         command = [str(PYTHON), "-m", "pytest", *in_parallel, *arguments[1:]]
     if os.name != "nt":
         os.execv(PYTHON, command)  # so that signals reach the program itself

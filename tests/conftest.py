@@ -1,5 +1,7 @@
+import gc
 import os
 import signal
+import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -17,10 +19,28 @@ os.environ["NNPLAYGROUND_LANGUAGE"] = "en"
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported lives to the end, so garbage collections need not look through it again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(10_000)
+        gc.enable()
+
+
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """A folder of their own, because pytest lists all its folders whenever it makes another."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def private_home(tmp_path_factory, monkeypatch):
+def private_home(homes, monkeypatch):
     """Tests never touch the user's own preferences and autosaves."""
-    monkeypatch.setenv("NNPLAYGROUND_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("NNPLAYGROUND_HOME", tempfile.mkdtemp(dir=homes))
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from pytestqt.qtbot import QtBot
 from shiboken6 import getAllValidWrappers
 
 import nnplayground.ui.charts.view  # noqa: F401  (or the first test's plots would be empty for a moment)
+from nnplayground.explain.landscape import survey
 from nnplayground.ui import create_window
 
 
@@ -15,6 +16,12 @@ from nnplayground.ui import create_window
 def patient_waiting(monkeypatch):
     """No test is timed, so a busy machine must not fail one."""
     monkeypatch.setattr(QtBot, "waitUntil", partialmethod(QtBot.waitUntil, timeout=60_000))
+
+
+@pytest.fixture(autouse=True)
+def coarse_landscapes(monkeypatch):
+    """A landscape would go on growing sharper for seconds, and every test that opens one would wait."""
+    monkeypatch.setattr(survey, "LAST_MILLISECONDS", 100)
 
 
 def wrapped_layout_items():

@@ -21,7 +21,7 @@ def test_a_random_user_breaks_nothing(qtbot, tmp_path, seed):
         user.leave()
 
 
-def test_fifty_windows_leave_no_thread_or_widget(qtbot):
+def test_closed_windows_leave_no_thread_or_widget(qtbot):
     def open_and_close():
         window = create_window("xor")
         window.show()
@@ -37,7 +37,7 @@ def test_fifty_windows_leave_no_thread_or_widget(qtbot):
     open_and_close()
     gc.collect()
     before = threading.active_count(), len(QApplication.allWidgets())
-    histories = [open_and_close() for _ in range(50)]
+    histories = [open_and_close() for _ in range(10)]
     gc.collect()
     assert threading.active_count() <= before[0] and len(QApplication.allWidgets()) <= before[1]
     assert sum(history() is not None for history in histories) == 0

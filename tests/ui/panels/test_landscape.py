@@ -19,7 +19,6 @@ from tests.ui.panels.test_surfaces import odd_checkpoints
 
 @pytest.fixture
 def landscape(open_window, qtbot, monkeypatch):
-    monkeypatch.setattr(survey, "LAST_MILLISECONDS", 100)
     monkeypatch.setattr(race, "STEPS_PER_SECOND", 1e6)
 
     def open_one(example):
