@@ -179,7 +179,8 @@ class ImportPreview(QDialog):
         self.missing.setFixedWidth(theme.px(160))
         self.target.setFixedWidth(theme.px(200))
         self._choices = QWidget()
-        predicting = label(tr("Predict"), "muted"), self.target, label(tr("as"), "muted"), self.task
+        predict = label(tr("Predict", "a column"), "muted")
+        predicting = predict, self.target, label(tr("as"), "muted"), self.task
         self._choices.setLayout(
             column(
                 row(*predicting, STRETCH, row(self.images, self.header, self.sheet, spacing=2 * grid)),
