@@ -52,7 +52,7 @@ MAIN = {
 FOLDED = {
     "loss": (
         "loss",
-        N_("Loss"),
+        N_("Loss", "the function to choose"),
         N_("Cross-entropy suits classes, and squared error suits numbers."),
     ),
     "l1": (

@@ -94,7 +94,8 @@ class TrialRate(QWidget):
             tr("Rate to try"), tip, -3, 2, lambda power: self._try(float(f"{10**power:.2g}"))
         )
         self.slider.setObjectName("landscapeRateSlider")
-        self.setLayout(row(label(tr("Rate"), "muted"), self.field, self.slider, stretch={2: 1}))
+        caption = label(tr("Rate", "beside a slider"), "muted")
+        self.setLayout(row(caption, self.field, self.slider, stretch={2: 1}))
 
     def rate_for(self, now: Checkpoint) -> float:
         rate = self.tried or now.rate
