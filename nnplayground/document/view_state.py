@@ -40,6 +40,7 @@ class Display:
     emphasis: Emphasis | None = None
     temperature: float = 1.0  # at which a network for text writes
     head: int | None = None  # the only head of attention that is shown
+    grid: int | None = None  # the id of the layer whose grid of attention is open
     attended: tuple[int, int, int, int] | None = (
         None  # the share being worked out: layer, head, position, source
     )
@@ -185,7 +186,7 @@ class ViewState:
             self.snapshot = Snapshot(now, probe)
         if not same_project:
             self.dragging, self._active_units = False, {}
-            self.display = replace(self.display, head=None, temperature=1.0)
+            self.display = replace(self.display, head=None, grid=None, temperature=1.0)
         if changes & Change.ARCHITECTURE or not self.dragging:  # painting points changes the data in mid-drag
             self._settle()
         return Change.PROBE | Change.SELECTION | Change.HOVER | Change.DISPLAY

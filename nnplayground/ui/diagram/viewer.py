@@ -51,7 +51,6 @@ class DiagramViewer(Panel):
         self.setMinimumSize(QSize(240, 120))
         self.zoom, self._pan = 1.0, QPointF()
         self._magnifier = Magnifier()
-        self.grid: int | None = None  # as in `DiagramScene`
         self._revealed: list[tuple[int, int]] = []  # (layer, unit): magnified although not the most active
         self._captions = captions_wanted()
         self.animator = Animator(self, document, self._magnifier, self._picture_of)
@@ -116,23 +115,24 @@ class DiagramViewer(Panel):
     def head(self) -> int | None:
         return self.document.view.display.head
 
+    @property
+    def grid(self) -> int | None:
+        return self.document.view.display.grid
+
     def show_attention(self, head: int | None, grid: int | None) -> None:
         """Shows one head or all, and opens the grid of the layer with that id, or closes it."""
-        self.grid, self._decorations = grid, None
-        self.document.view.set_display(head=head)
+        self.document.view.set_display(head=head, grid=grid)
         self.animator.stop()
-        self._compose()
-        self.update()
 
     def refresh(self, changes: Change) -> None:
         if changes & Change.OPENED:
             self.forget_additions()
-            self.grid = None
             self._movement.stop()
             self.fit()
         if changes & Change.DISPLAY:
             self._captions = captions_wanted()
-            self._decorations = None if self.head != self.scene.head else self._decorations
+            if (self.head, self.grid) != (self.scene.head, self.scene.grid):
+                self._decorations = None
         if changes & Change.ARCHITECTURE and not changes & Change.OPENED:
             self._moving_from = self.scene.layout
             self._mark_new_nodes(recalled=Change.RECALLED in changes)

@@ -30,8 +30,7 @@ def clear_view(document: Document, workspace: Workspace) -> None:
     view = document.view
     view.select(None)
     view.tried = Tried(landscape_mode=view.tried.landscape_mode)  # which is still on show
-    view.set_display(temperature=1.0)
-    workspace.diagram.show_attention(None, None)
+    view.set_display(temperature=1.0, head=None, grid=None)
     workspace.diagram.forget_additions()
     if workspace.shows("canvas"):
         view.set_probe(None)
@@ -59,12 +58,12 @@ def apply_view_setup(document: Document, workspace: Workspace, file: LessonFile,
         if (setup.head or 1) > max(heads.values(), default=0) or (setup.grid and setup.grid not in heads):
             raise PlaygroundError(tr("this network has no such attention."))
         grid = plan.layers[setup.grid].id if setup.grid else None
-        workspace.diagram.show_attention(setup.head and setup.head - 1, grid)
+        view.set_display(head=setup.head and setup.head - 1, grid=grid)
 
 
 def present_view(document: Document, workspace: Workspace, keep_file: KeepFile) -> dict[str, Any]:
     """The keys of a set-up that shows what is on the screen."""
-    view, grid, tab = document.view, workspace.diagram.grid, workspace.front_tab
+    view, grid, tab = document.view, document.view.display.grid, workspace.front_tab
     keys = {
         "scene": workspace.subject,
         "tab": tab or None,

@@ -54,7 +54,7 @@ def areas(window):
 def state(window):
     view, now = window.document.view, window.document.checkpoint
     probe = view.probe.row.astype(np.float32).tobytes(), view.probe.stored_row, view.probe.text
-    looks = view.selection, window.workspace.front_tab, view.display.head, window.workspace.diagram.grid
+    looks = view.selection, window.workspace.front_tab, view.display.head, view.display.grid
     return now.network.parameters.tobytes(), len(now.data.dataset), probe, looks
 
 
@@ -100,6 +100,7 @@ def test_a_talk_comes_back_as_it_was_added_also_from_the_file_that_is_handed_on(
         ):
             assert state(window) == states[index] and areas(window) == shown[index] and not column.isVisible()
             assert window.lessons.scenes.title.text() == titles(composer)[index]
+            assert index < 2 or workspace.diagram.scene.grid == attention.id
             workspace.diagram.setFocus()  # which has its own use for these keys
             press(window, key)
         assert column.isVisible() and not window.look.presenting and len(areas(window)) > 3
