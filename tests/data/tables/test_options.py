@@ -210,9 +210,11 @@ GERMAN = "Größe,Länge,Qualität\n1,2,mäßig\n3,4,schön\n5,6,dürftig\n"
         ("price,n\n" + "5 €,1\n7 €,2\n" * 20, "cp1252"),
         ("price,n\n£5,1\n£7,2\n", "cp1252"),
         ("item,price (£)\nCafé latte,1\nTea,2\n", "cp1252"),
+        ("item,price\nCafé’s,£5\nTea,£2\n", "cp1252"),
+        ("name,price\n" + "Bob’s – tea,£5\n" * 30, "cp1252"),
         ("name,n\nŁukasz,1\nGrażyna,2\nMałgorzata,3\n", "cp1250"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_code_pages(save, content, encoding):
     table = read_table(save(content.encode(encoding)))
