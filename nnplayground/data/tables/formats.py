@@ -11,7 +11,7 @@ from nnplayground.data.dataset import Dataset, Floats
 from nnplayground.data.specs import NumberFormat, Schema
 from nnplayground.data.tables.cells import read_number
 from nnplayground.data.tables.column import TableColumn, doubtful_row
-from nnplayground.data.tables.missing_codes import codes_in_new_rows
+from nnplayground.data.tables.missing_codes import codes_in_new_rows, stated_codes
 from nnplayground.data.tables.source import quoted
 from nnplayground.data.tables.symbols import with_limits, with_ticks
 from nnplayground.data.tables.table import Table, file_mark, with_guessed_mark
@@ -51,6 +51,21 @@ def schema_for_new_rows(dataset: Dataset) -> Schema:
     )
     targets = () if schema.classes else tuple(map(range_of, dataset.targets.T))
     return replace(schema.with_features(features), target_formats=targets)
+
+
+def with_more_missing(schema: Schema, stated: tuple[str, ...] | None) -> Schema:
+    """The schema for new rows in which these are missing values too, beside those of training."""
+    if stated is None or stated == schema.missing:
+        return schema
+
+    def extended(old: NumberFormat | None) -> NumberFormat | None:
+        return old and replace(old, missing_codes=tuple(sorted({*old.missing_codes, *stated_codes(stated)})))
+
+    return replace(
+        schema.with_features(tuple(replace(each, format=extended(each.format)) for each in schema.features)),
+        target_formats=tuple(map(extended, schema.target_formats)),
+        missing=(*(schema.missing or ()), *stated),
+    )
 
 
 def read_as_trained(

@@ -18,7 +18,7 @@ from nnplayground.data.tables.build import build_dataset
 from nnplayground.data.tables.cells import fold, number_name
 from nnplayground.data.tables.column import JOINT, Mark, TableColumn, decimal_mark, read_column
 from nnplayground.data.tables.encode import UNKNOWN, category_codes, stray_note
-from nnplayground.data.tables.formats import read_as_trained
+from nnplayground.data.tables.formats import read_as_trained, with_more_missing
 from nnplayground.data.tables.guess import guess_plan
 from nnplayground.data.tables.names import default_name
 from nnplayground.data.tables.rows import as_test_set, rows_in
@@ -87,6 +87,7 @@ def frame_inputs(columns: Mapping[str, Any], rows: int, target: str, options: Re
 
 def frame_test_set(columns: Mapping[str, Any], schema: Schema, options: ReadOptions = GUESS) -> Dataset:
     """The rows that have a target, encoded by the schema."""
+    schema = with_more_missing(schema, options.missing)
     numeric = {fold(feature.name) for feature in schema.features if not feature.categories}
     table = _table(columns, replace(options, missing=schema.missing), numeric)
     return as_test_set("test", rows_in(table, schema, for_testing=True), schema)

@@ -24,10 +24,15 @@ _OTHER_CODES = re.compile(
 _MOST_CODES = 4  # at either end of a column
 
 
+def stated_codes(stated: Collection[str]) -> tuple[float, ...]:
+    """The numbers among what a user gave as missing values."""
+    return tuple(sorted({min(number.by_mark.values()) for number in map(read_number, stated) if number}))
+
+
 def with_missing_codes(columns: Sequence[TableColumn], stated: Collection[str] | None) -> list[TableColumn]:
     """The columns with the stated codes, or else with those that are beyond doubt, and their suspects."""
     if stated is not None:
-        codes = tuple(sorted({min(number.by_mark.values()) for number in map(read_number, stated) if number}))
+        codes = stated_codes(stated)
         return [replace(column, missing_codes=codes) for column in columns]
     found = [_outliers(column) for column in columns]
     known = {code for each in found for code, sure in each.items() if sure and code != -1}

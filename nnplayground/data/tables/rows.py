@@ -28,7 +28,7 @@ from nnplayground.data.tables.encode import (
     stray_note,
     value_notes,
 )
-from nnplayground.data.tables.formats import read_as_trained
+from nnplayground.data.tables.formats import read_as_trained, with_more_missing
 from nnplayground.data.tables.idx import is_idx, read_idx
 from nnplayground.data.tables.images import DIGITS, one_hot_codes, square_images
 from nnplayground.data.tables.matching import begins_with_sequence, holds_images_for, match_columns
@@ -63,7 +63,8 @@ def read_rows(
     if sequence := schema.input.sequence:
         names, values = [sequence.name], set(map(fold, schema.classes))
     values -= set(map(fold, names))
-    options = options if schema.missing is None else replace(options, missing=schema.missing)
+    schema = with_more_missing(schema, options.missing)
+    options = replace(options, missing=schema.missing)
     parse = partial(parse_table, path, data, stage(report, 0.0, 0.8), sheet=sheet, wanted=names)
     parse = partial(parse, values=values, for_testing=for_testing, keep_totals=not for_testing)
     table = parse(options=options)

@@ -342,3 +342,14 @@ def test_a_new_file_is_known_by_names_that_are_numbers(save):
 def test_a_last_column_of_years_that_repeat_is_the_target(save):
     path = save(text("price,year", ((100.5 + n, 2000 + n % 15) for n in range(30))))
     assert built(path).schema.targets == ("year",)
+
+
+@pytest.mark.parametrize("trained", [None, [-1]])
+def test_codes_given_with_a_test_file_add_to_those_of_training(save, trained):
+    model = api.build(save(one_column(range(10, 40)).encode()), missing=trained)
+    test = save(one_column([12, 77, "gone", -1]).encode())
+    data = model.use_data(model.checkpoint.data.dataset, test=test, missing=[77, "gone"]).checkpoint.data
+    np.testing.assert_array_equal(
+        data.dataset.inputs[-4:, 0], [12, np.nan, np.nan, np.nan if trained else -1]
+    )
+    assert "gone" not in said(data.dataset)
