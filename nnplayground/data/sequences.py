@@ -1,5 +1,6 @@
 """Sequences of letters, such as DNA or proteins, as the rows of a data set."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,15 +46,8 @@ def sequence_spec(name: str, texts: Sequence[str], position: int | None = None) 
 
 def sequence_notes(spec: LetterSequence, texts: Sequence[str]) -> list[Text]:
     """What the network does not see of these sequences."""
-    notes: list[Text] = []
     lengths = [len(spec.cleaned(text)) for text in texts]
-    if count := sum(length > spec.window for length in lengths):
-        note = lazy_ngettext(
-            "{count:,} sequence is longer than {window:,} letters. The network reads only that many.",
-            "{count:,} sequences are longer than {window:,} letters. The network reads only that many.",
-            count,
-        )
-        notes.append(note.format(count=count, window=spec.window))
+    notes = _cut_off_note(sum(length > spec.window for length in lengths), spec.window)
     if count := lengths.count(0):
         note = lazy_ngettext("{count:,} sequence is empty.", "{count:,} sequences are empty.", count)
         notes.append(note.format(count=count))
@@ -61,6 +55,15 @@ def sequence_notes(spec: LetterSequence, texts: Sequence[str]) -> list[Text]:
         note = lazy_tr("The network has never seen {letters}, and reads a blank in their place.")
         notes.append(note.format(letters=listed(unknown)))
     return notes
+
+
+def _cut_off_note(count: int, window: int) -> list[Text]:
+    note = lazy_ngettext(
+        "{count:,} sequence is longer than {window:,} letters. The network reads only that many.",
+        "{count:,} sequences are longer than {window:,} letters. The network reads only that many.",
+        count,
+    )
+    return [note.format(count=count, window=window)] if count else []
 
 
 def repeats_note(rows: Floats) -> list[Text]:
@@ -71,11 +74,13 @@ def repeats_note(rows: Floats) -> list[Text]:
 
 
 def shortened(dataset: Dataset, window: int) -> Dataset:
-    """The same sequences, each cut off after `window` letters."""
+    """The same sequences, each cut off after `window` letters. The rest is gone, so it logs a warning."""
     spec = dataset.schema.sequence
     if not 1 <= window <= spec.window:
         raise PlaygroundError(tr("The window must be from 1 to {most:,} letters.").format(most=spec.window))
     if window == spec.window:
         return dataset
+    for note in _cut_off_note(int((~spec.is_padding(dataset.inputs[:, window])).sum()), window):
+        logging.getLogger("nnplayground").warning("%s", note)
     schema = replace(dataset.schema, input=replace(spec, window=window, features=()))
     return replace(dataset, schema=schema, inputs=dataset.inputs[:, :window].copy(), builtin=None)

@@ -118,6 +118,7 @@ def test_a_model_learns_is_saved_and_answers_for_any_form_of_file(tmp_path, capl
     with pytest.raises(PlaygroundError, match="list of strings"):
         model.predict([[1, 2]])
     assert model.change(window=12).train(1).info()["window"] == 12
+    assert f"{sum(len(text) > 12 for text in TEXTS)} sequences are longer than 12" in caplog.text
     assert model.use_data("peptides").train(1).info()["window"] == 56
 
 
