@@ -35,7 +35,12 @@ def test_a_typed_sequence_is_answered_and_a_filter_finds_its_stretch(qtbot, open
 
 
 @pytest.mark.parametrize(
-    ("line", "summary"), [("{letters}\n", "20 lines"), (">p{n}|{kind}\n{letters}\n", "up to 28 letters")]
+    ("line", "summary"),
+    [
+        ("{letters}\n", "20 lines"),
+        ("{letters:.9}\n", "20 lines"),
+        (">p{n}|{kind}\n{letters}\n", "up to 28 letters"),
+    ],
 )
 def test_many_sequences_pasted_into_the_line_are_data(qtbot, open_window, line, summary):
     window, random = open_window("peptides"), np.random.default_rng(0)

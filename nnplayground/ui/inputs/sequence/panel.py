@@ -18,6 +18,7 @@ from nnplayground.ui.inputs.sequence.evidence import EvidenceView
 from nnplayground.ui.inputs.text.line import Keys, TextLine
 from nnplayground.ui.widgets.controls import column, label, set_name_and_tooltip
 
+LEAST_WRAP = 50  # letters in a line of a wrapped sequence; shorter lines are a list
 LEAST_EVIDENCE = 0.5  # in the answer's lead, or in spreads of a number to predict
 
 
@@ -33,7 +34,8 @@ class SequenceLine(TextLine):
         pasted = QGuiApplication.clipboard().text() if event.matches(Keys.Paste) else ""
         lines = pasted.strip().splitlines()
         letters = "".join("".join(lines[lines[0].startswith(">") :]).split()) if lines else ""
-        is_wrapped = len(set(map(len, lines[:-1]))) < 2 or lines[0].startswith(">")  # unlike a list
+        widths = set(map(len, lines[:-1])) or {LEAST_WRAP}
+        is_wrapped = (len(widths) == 1 and min(widths) >= LEAST_WRAP) or lines[0].startswith(">")
         if is_wrapped and letters.replace("*", "").replace("-", "").isalpha():
             self.insert(letters)
         else:
