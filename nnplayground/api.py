@@ -217,8 +217,8 @@ class Model:
         if not adjust:
             reshaped = reshaped.unadjusted or reshaped
         self.checkpoint = recipes.adjusted(replace(reshaped, unadjusted=None), **options)
-        old, new = before.data, self.checkpoint.data
-        if old and new and before.progress.step and (count := trained_rows_in("test", old, new)):
+        old, new = before.trained_on, self.checkpoint.data
+        if old and new and new is not before.data and (count := trained_rows_in("test", old, new)):
             logging.getLogger("nnplayground").warning(tr(LEAKS["test"]).format(count=count))
         if reshaped.unadjusted is not None and (said := finish(edit_report.report("", before, reshaped))):
             way = tr("To leave them as they were, give adjust=False, or --no-adjust on the command line.")

@@ -178,7 +178,8 @@ def with_data(now: Checkpoint, data: PreparedData, keep_run: bool = False) -> Ch
         now = carried_to_data(now, architecture, data)
     changed = replace(now, data=data, settings=replace(now.settings, loss=loss), best=None, unadjusted=None)
     if not keep_run:
-        return Checkpoint(changed.network, changed.settings, data)
+        earlier = now.trained_on if now.schema.input.text and data.schema.input.text else None
+        return Checkpoint(changed.network, changed.settings, data, earlier_text=earlier)
     changed = _with_rate_state(changed, now.progress.rate.without_warm_up())  # there may be more to learn now
     if changed.network is not network:
         changed = warming_up(changed)

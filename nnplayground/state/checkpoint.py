@@ -76,6 +76,8 @@ class Checkpoint:
     # What the edit that made this would have given, had it not adjusted the weights. It is not saved.
     unadjusted: "Checkpoint | None" = None
     described: Schema | None = None  # what goes in and comes out while there is no data to say so
+    # The text that the weights learned from, while they have not trained on another. It is not saved.
+    earlier_text: PreparedData | None = None
 
     def __post_init__(self) -> None:
         freeze(self.network.parameters, self.network.cut, self.progress.moments)
@@ -162,7 +164,12 @@ class Checkpoint:
         biases = self.network.biases(self.network.architecture.output)
         is_imported = self.schema.scaling is not None or (self.data is None and self.described is not None)
         cannot_tell = is_imported and not biases.size  # so it counts as trained
-        return not (self.progress.step or biases.any() or cannot_tell)
+        return not (self.progress.step or self.earlier_text or biases.any() or cannot_tell)
+
+    @property
+    def trained_on(self) -> PreparedData | None:
+        """The data that the weights last learned from, where that is known."""
+        return self.data if self.progress.step else self.earlier_text
 
     @property
     def loss(self) -> Loss:

@@ -212,3 +212,16 @@ def test_the_head_that_goes_is_the_least_useful():
     before = model.checkpoint
     after = edits.with_architecture(before, resize_layer(before.network.architecture, 4, 3))
     assert next_chances(after, "lond") == pytest.approx(next_chances(before, "lond"), abs=1e-5)
+
+
+def test_weights_remember_their_text_until_they_train_or_are_reset(caplog):
+    model = api.load("bigram")
+    known = model.checkpoint.data.texts("train")[:50]
+    others = [f"{line}q" for line in known]
+    model.use_data(others).use_data(others[1:])
+    assert "already trained on" not in caplog.text and not model.checkpoint.is_untrained
+    model.use_data(known)
+    assert "already trained on" in caplog.text
+    caplog.clear()
+    assert model.reset().use_data(known[1:]).checkpoint.is_untrained
+    assert "already trained on" not in caplog.text

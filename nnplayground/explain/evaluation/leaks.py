@@ -34,9 +34,9 @@ def held_out_part(data: PreparedData, row: Floats, stored_row: int | None) -> Pa
 
 def leak_warning(before: Checkpoint, after: Checkpoint) -> str:
     """What to say if a change of data holds out rows that the weights were trained on. Otherwise empty."""
-    if before.data is not None and after.data is not None and before.progress.step:
+    if before.trained_on is not None and after.data is not None:
         for part, text in LEAKS.items():
-            if count := trained_rows_in(part, before.data, after.data):
+            if count := trained_rows_in(part, before.trained_on, after.data):
                 return tr(text).format(count=count)
     return ""
 
