@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -260,3 +261,12 @@ def test_letters_are_classed_in_three_alphabets():
     classes = {"aÜёЯώ": "vowel", "ßйbλ": "consonant", "7": "digit", "- \n字ь": "other"}
     for letters, expected in classes.items():
         assert set(map(letter_class, letters)) == {expected}
+
+
+def test_what_was_written_outlasts_another_window_but_not_another_split(typing, qtbot):
+    window, panel = typing("next-letter")
+    written = write(qtbot, window, panel)
+    for options, left in ({"window": 2}, written), ({"split": "ordered"}, ""):
+        window.document.edit("", partial(with_data_options, **options))
+        settle(qtbot, window)
+        assert panel.written.toPlainText() == left

@@ -9,6 +9,7 @@ from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import ngettext, tr
 from nnplayground.base.jobs import Job
 from nnplayground.data.dataset import Floats
+from nnplayground.data.prepared import PreparedData
 from nnplayground.data.specs import TextWindow
 from nnplayground.data.specs.alphabet import END
 from nnplayground.document.changes import LIVE, Change
@@ -128,10 +129,11 @@ class TextPanel(Panel):
         if (spec := now.schema.input.text) is None:
             return
         if changes & (Change.DATA | Change.OPENED):
+            if changes & Change.OPENED or self._writing or not self._has_same_lines(now.data):
+                self.written.present([])
             self._stop_writing() if changes & Change.OPENED else self._break_off_writing()
             self._sampling.cancel()
             self._originals = None if now.data is None else Originals(now.data)
-            self.written.present([])
             self._show_samples([])
         if changes & (Change.DATA | Change.THEME):
             self._restyle()
@@ -155,6 +157,13 @@ class TextPanel(Panel):
         self._show_answer()
         if changes & (Change.WEIGHTS | Change.RUNNING):
             self._sampling.ask(urgent=changes not in LIVE)
+
+    def _has_same_lines(self, data: PreparedData | None) -> bool:
+        """Whether the data differs at most in its window, so that what was written keeps its verdict."""
+        if data is None or self._originals is None:
+            return False
+        old, corpus = self._originals.data, data.dataset.require_windows().corpus
+        return old.split == data.split and old.dataset.require_windows().corpus is corpus
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._break_off_writing()
