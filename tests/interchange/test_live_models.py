@@ -10,8 +10,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from nnplayground import api
+from nnplayground.base.jobs import finish
 from nnplayground.document.document import Document
 from nnplayground.document.snapshot import Probe, Snapshot
+from nnplayground.explain.input_space.boundary import Lattice, field_job, shown_points
+from nnplayground.explain.input_space.plane import plane_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
 FRAME, Y = load_iris(return_X_y=True, as_frame=True)
@@ -86,3 +89,15 @@ def test_a_pytorch_module_answers_as_it_did_and_stays_as_it_was(tmp_path):
     for example, cause in (None, "needs example="), (X[:, :3], "cannot be multiplied"):
         with pytest.raises(api.PlaygroundError, match=cause):
             api.load(plain, example=example)
+
+
+@pytest.mark.parametrize("kind", [MLPClassifier, MLPRegressor])
+def test_the_boundary_of_a_network_without_data_is_in_the_units_of_its_source(kind):
+    source = make_pipeline(StandardScaler(), kind(hidden_layer_sizes=(5,), max_iter=5, random_state=0)).fit(
+        X[:, :2], Y
+    )
+    now = api.load(source).checkpoint
+    plane = plane_of(now, X[0, :2])
+    field = finish(field_job(now, Lattice(now, plane, 4), shown_points(now)))
+    expected = getattr(source, "predict_proba", source.predict)(plane.lattice(np.linspace(0, 1, 4)))
+    np.testing.assert_allclose(field.values.ravel(), expected.ravel(), atol=1e-4)
