@@ -184,12 +184,14 @@ class Learner:
 
     def lessons(self) -> list[LessonFile]:
         """The lessons to list, with earlier work carried over: their own that can be read, and the course."""
+        self.carry_over(*(files := [*self._own_files(), *course()]))
+        return files
+
+    def _own_files(self) -> list[LessonFile]:
         files = []
         for path in self.own_lessons():
             with suppress(PlaygroundError):
                 files.append(open_lesson(path))
-        files += course()
-        self.carry_over(*files)
         return files
 
     def earlier(self, listed: list[LessonFile]) -> list[Edition]:
@@ -201,10 +203,18 @@ class Learner:
     def carry_over(self, *files: LessonFile) -> None:
         """Copies the work on earlier editions to the steps of those lessons that still ask the same."""
         taken = [edition for edition in self._editions() if not self.progress(edition).carried_to]
+        listed = {lesson_key(file.lesson) for file in self._own_files()}
         for file in files:
             lesson = file.lesson
             older = [
                 each for each in taken if each.lesson.id == lesson.id and each.comes_before(file.edition())
+            ]
+            # A file that is still there may be another lesson, which was written over a copy of it.
+            older = [
+                each
+                for each in older
+                if each.key not in listed
+                or (each.lesson.title == lesson.title and not self.progress(lesson).worked_on)
             ]
             if lesson.id and not file.shipped:  # it may have been taken before it had ids
                 plain = Edition(key=content_key(lesson), lesson=lesson)

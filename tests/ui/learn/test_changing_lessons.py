@@ -152,3 +152,17 @@ def test_the_list_opens_one_part_and_next_follows_the_short_path(me, course):
     me.panel.attempt.turn_to(3)
     press(me, "Next lesson")
     assert me.panel.attempt.lesson.id == "last" and me.panel.next.text() == "Finish"
+
+
+@pytest.mark.parametrize(("title", "carried"), [("Week 2", ""), ("Week 1", "2")])
+def test_two_files_with_one_id_keep_their_own_answers(me, tmp_path, title, carried):
+    text = 'id = "week"\ntitle = "Week 1"\n[[step]]\nid = "a"\ntext = "Why?"\nsetup.data = "moons"'
+    text += '\nask = "words"'
+    (one := tmp_path / "one.toml").write_text(text)
+    (two := tmp_path / "two.toml").write_text(text.replace("Why", "How").replace("Week 1", title))
+    start(me, one)
+    me.panel.attempt.answer("2")
+    assert start(me, two).essay.toPlainText() == carried
+    me.panel.attempt.answer("3")
+    me.panel.show_list()
+    assert [start(me, path).essay.toPlainText() for path in (one, two)] == ["2", "3"]
