@@ -58,7 +58,9 @@ class Progress(BaseModel):
     def merge(self, other: "Progress") -> set[int]:
         """Add the work in `other` to this. Returns the pages whose networks are to be taken from it."""
         for index, tries in other.answers.items():
-            later = [each for each in self.answers.get(index, []) if each not in tries]
+            own = self.answers.get(index, [])
+            goes_on = own[: len(tries)] == tries  # then a return to an earlier answer counts too
+            later = own[len(tries) :] if goes_on else [each for each in own if each not in tries]
             self.answers[index] = [*tries, *later][-MAX_TRIES:]
             if self.drafts.get(index) in tries:  # handing in made a try of it
                 del self.drafts[index]

@@ -146,3 +146,9 @@ def test_each_choice_is_first_for_as_many_learners_unless_order_matters():
     assert all(250 < firsts[at] < 350 for at in range(3))
     ordered = step.model_copy(update={"ordered": True})
     assert all(ordered.choice_order(str(seed)) == [0, 1, 2] for seed in range(9))
+
+
+def test_an_older_hand_in_does_not_replace_the_last_answer():
+    progress = Progress(answers={0: ["A", "B", "A"]})
+    progress.merge(Progress(answers={0: ["A", "B"]}))
+    assert progress.answers == {0: ["A", "B", "A"]}
