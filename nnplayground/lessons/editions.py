@@ -12,7 +12,7 @@ from nnplayground.lessons.progress import Progress
 _OF_LESSON = {"id", "title", "fewest", "lock_data", "student_copy", "from_course"}
 _OF_QUESTION = {"id", "title", "text", "task", "choices", "predict", "check", "lock_data", "points"}
 _OF_SOLUTION = {"correct", "answer", "tolerance"}
-_OF_DATA = {"example", "data", "validation"}
+_OF_DATA = {"example", "data", "noise", "window", "validation"}
 
 
 def short_hash(text: str) -> str:

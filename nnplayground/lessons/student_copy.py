@@ -56,7 +56,8 @@ def _page(file: LessonFile, index: int, entries: dict[str, bytes]) -> dict[str, 
     tables["ask"] = page.form
     if page.setup.example not in (None, *EXAMPLES):
         # As the step sets it up: the teacher's file may hold trained weights and pinned runs.
-        name = f"step-{index + 1}.nnp"
+        # Named by the id, since work is carried over only while the name stays.
+        name = f"step {page.id}.nnp" if page.id else f"step-{index + 1}.nnp"
         with tempfile.TemporaryDirectory() as folder:
             save_project(Project(file.lesson.title, file.start(index)), Path(folder, name))
             entries[name] = Path(folder, name).read_bytes()

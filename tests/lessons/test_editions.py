@@ -7,15 +7,17 @@ from collections import Counter
 
 import pytest
 
+from nnplayground.lessons.checks import same_data
 from nnplayground.lessons.course import course, released_editions
-from nnplayground.lessons.editions import carried_over, lesson_key
+from nnplayground.lessons.editions import carried_over, lesson_key, same_pages
 from nnplayground.lessons.hand_in import read_hand_in, save_hand_in
 from nnplayground.lessons.lesson import Lesson, Step, joined_choices
 from nnplayground.lessons.marking import mark_folder
 from nnplayground.lessons.progress import Progress
-from nnplayground.lessons.reading import open_lesson
+from nnplayground.lessons.reading import LessonFile, open_lesson
 from nnplayground.lessons.student_copy import save_student_copy
 from tests.lessons.changed_course import GATES, RELEASED, ship
+from tests.lessons.homework import write_lesson
 
 QUIZ = """
 id = "quiz"
@@ -152,3 +154,20 @@ def test_an_older_hand_in_does_not_replace_the_last_answer():
     progress = Progress(answers={0: ["A", "B", "A"]})
     progress.merge(Progress(answers={0: ["A", "B"]}))
     assert progress.answers == {0: ["A", "B", "A"]}
+
+
+@pytest.mark.parametrize("setup", ['data = "moons", noise = 0.6', 'data = "visitors", window = 3'])
+def test_an_edition_knows_the_data_that_its_networks_are_marked_on(tmp_path, setup):
+    (path := tmp_path / "quiz.toml").write_text(QUIZ.replace('example = "xor"', setup))
+    file = open_lesson(path)
+    assert same_data(LessonFile.of_past(file.edition()).start(0).data, file.start(0).data)
+
+
+def test_a_step_on_the_teachers_own_network_stays_the_same_when_it_moves(tmp_path):
+    step = '[[step]]\nid = "{}"\ntext = "Train."\nsetup.example = "gate.nnp"\ncheck.train_accuracy = 1\n'
+    path, copies = write_lesson(tmp_path), []
+    for ids in "a", "ba":
+        path.write_text('id = "own"\ntitle = "Own"\n' + "".join(map(step.format, ids)))
+        save_student_copy(open_lesson(path), tmp_path / f"{ids}.nnlesson")
+        copies.append(open_lesson(tmp_path / f"{ids}.nnlesson").lesson)
+    assert same_pages(*copies) == {0: 1}
