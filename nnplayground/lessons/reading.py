@@ -61,15 +61,15 @@ class LessonFile:
         if self.past:
             return self.past
         lesson = questions_and_solutions(self.lesson)
-        said = {text.strip(): self.say(text) for text in lesson.texts() if self.shipped}
-        words = {text: {language().code: each} for text, each in said.items() if each != text}
+        said = {text.strip(): self.say(text) for text in lesson.texts()}
+        words = {text: {language().code: each} for text, each in said.items() if each.strip() != text}
         return Edition(key=lesson_key(self.lesson), lesson=lesson, shipped=self.shipped, words=words)
 
     def say(self, text: str) -> str:
         """One of its texts in the user's language. A teacher's words stay as they are."""
         if self.past:
             return self.past.words.get(text.strip(), {}).get(language().code, text)
-        return tr(text.strip()) if self.shipped and text else text
+        return tr(text.strip()) if text and (self.shipped or self.lesson.from_course) else text
 
     def say_answer(self, page: Step, given: str) -> str:
         return "; ".join(map(self.say, split_choices(given))) if page.choices else given

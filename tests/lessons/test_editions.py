@@ -171,3 +171,10 @@ def test_a_step_on_the_teachers_own_network_stays_the_same_when_it_moves(tmp_pat
         save_student_copy(open_lesson(path), tmp_path / f"{ids}.nnlesson")
         copies.append(open_lesson(tmp_path / f"{ids}.nnlesson").lesson)
     assert same_pages(*copies) == {0: 1}
+
+
+def test_a_student_copy_of_the_course_speaks_the_learners_language(speak, tmp_path):
+    save_student_copy(file := course()[0], tmp_path / "copy.nnlesson")
+    speak("de")
+    copy, text = open_lesson(tmp_path / "copy.nnlesson"), file.lesson.title
+    assert copy.say(text) == LessonFile.of_past(copy.edition()).say(text) == file.say(text) != text
