@@ -113,7 +113,8 @@ class Sheet:
         """The points that count, or None if the page was not tried or is not marked."""
         if (given := self._given(row, index)) is not None:
             return min(given, self.most(index))
-        return None if row.marks[index].right is None else row.marks[index].points
+        mark = row.marks[index]
+        return mark.points if mark.right is not None and is_marked(self.pages[index]) else None
 
     def score(self, row: Row) -> float:
         return sum(self.points(row, index) or 0 for index in self.steps)
@@ -178,7 +179,9 @@ def mark_details(file: LessonFile, page: Step, mark: PageMark) -> list[str]:
 
 
 def is_marked(page: Step) -> bool:
-    return page.graded or bool(page.check)
+    """Whether the program gives its points. Those of an open question are the teacher's to give."""
+    is_open = page.kind == "words" and not page.predict and page.points
+    return page.graded or bool(page.check and not is_open)
 
 
 def page_title(file: LessonFile, page: Step) -> str:

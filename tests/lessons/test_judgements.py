@@ -15,8 +15,10 @@ from nnplayground.lessons.feedback import save_feedback
 from nnplayground.lessons.hand_in import save_hand_in
 from nnplayground.lessons.judgements import judgements_folder
 from nnplayground.lessons.marking import mark_folder, network_at
-from nnplayground.lessons.progress import Progress
+from nnplayground.lessons.progress import Progress, WindowState
 from nnplayground.lessons.reading import open_lesson
+from nnplayground.project.nnp.writer import project_bytes
+from nnplayground.state.checkpoint import Project
 
 ESSAY = "The line could not leave the origin."
 HEAD = 'title = "Bias"\nnotes = "PRIVATE"\n[[step]]\ntext = "Look."\nsetup = {example = "and-gate"}\n'
@@ -173,3 +175,14 @@ def test_feedback_is_each_learners_own_and_their_text_stays_text(folder):
     save_feedback(mark_folder(folder), out, solutions=True)
     ann = Page(out / "Ann - Bias.html").text
     assert ann.count("SOLVED") == 2 and "PRIVATE" not in ann
+
+
+def test_an_open_answer_waits_for_the_teacher_though_its_network_passes(folder):
+    (path := folder.with_name("bias.toml")).write_text(HEAD + WHY + "check.train_accuracy = 1")
+    file, progress = open_lesson(path), Progress(answers={1: ["asdf"]}, windows={1: WindowState()})
+    network = project_bytes(Project("", file.start(1)), "")
+    save_hand_in(folder / "a.nnwork", "Ann", file, progress, {1: network})
+    assert columns(folder, "score", "out_of", "notes") == [["0", "3", "Still to mark: q2."]]
+    (row,) = sheet_of(folder).rows
+    row.judge(1, 1, "")
+    assert row.marks[1].right and columns(folder, "score", "notes") == [["1", ""]]

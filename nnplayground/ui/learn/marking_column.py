@@ -13,7 +13,7 @@ from nnplayground.base.i18n import quoted, tr
 from nnplayground.document.document import Document
 from nnplayground.explain.notation.numbers import parse_number, show
 from nnplayground.lessons.feedback import out_of
-from nnplayground.lessons.marks import Row, Sheet, mark_details, page_title
+from nnplayground.lessons.marks import Row, Sheet, is_marked, mark_details, page_title
 from nnplayground.ui.learn.earlier import PICTURE
 from nnplayground.ui.learn.prose import Prose
 from nnplayground.ui.style import theme
@@ -121,7 +121,8 @@ class MarkingColumn(QFrame):
             title, mark = sheet.file.say(sheet.pages[index].title), learner.marks[index]
             self._step.setText(f"q{index + 1}  {title}")
             self._most.setText(f"/ {show(sheet.most(index), 6)}")
-            self.points.setPlaceholderText("" if mark.right is None else show(mark.points, 6))
+            is_given = mark.right is not None and is_marked(sheet.pages[index])
+            self.points.setPlaceholderText(show(mark.points, 6) if is_given else "")
         content = self._overview() if index is None else self._question_and_answer(index)
         self._answer = content[-1]
         self._body.takeWidget().deleteLater()  # later, since its button may be what was pressed
