@@ -116,10 +116,10 @@ def _step(sheet: Sheet, row: Row, index: int, solutions: bool, draw: Draw) -> It
 
 
 def _comment(row: Row, index: int | None) -> Iterator[str]:
-    if (judgement := row.judgement(index)) and judgement.comment.strip():
-        yield _box("comment", tr("Your teacher’s comment"), escape(judgement.comment.strip()))
-    if row.has_changed(index):
+    if row.has_changed(index):  # until the teacher confirms it, the comment may be meant for a namesake
         yield _tag("p", tr("This was marked on what you handed in before."), "muted")
+    elif (judgement := row.judgement(index)) and judgement.comment.strip():
+        yield _box("comment", tr("Your teacher’s comment"), escape(judgement.comment.strip()))
 
 
 def _solution(file: LessonFile, page: Step, draw: Draw) -> str:

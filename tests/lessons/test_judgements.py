@@ -186,3 +186,10 @@ def test_an_open_answer_waits_for_the_teacher_though_its_network_passes(folder):
     (row,) = sheet_of(folder).rows
     row.judge(1, 1, "")
     assert row.marks[1].right and columns(folder, "score", "notes") == [["1", ""]]
+
+
+def test_comments_on_other_work_stay_out_of_the_feedback(folder):
+    mark_ann(folder)
+    hand_in(folder / "a.nnwork", "Ann", number="7", essay="A namesake's, in the same file.")
+    (path,) = save_feedback(mark_folder(folder), folder.parent / "feedback")
+    assert "A slip" not in Page(path).text and "=Well" not in Page(path).text
