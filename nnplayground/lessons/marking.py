@@ -203,11 +203,20 @@ class Marker:
             self._notes.append(
                 tr("Marked by the questions in the file itself, since the course asks others now.")
             )
-        elif [page.question for page in work.pages] != file.digests:
+        elif [page.question for page in work.pages] != file.digests or self._chose_what_is_gone():
             self._notes.append(tr("It was made with another version of the lesson."))
         marks = [self._mark(index, at) for index, at in enumerate(work.paired_with(file))]
         best = min(self._fewest_values, default=None)
         return Row(work.name, self._name, marks, best, self._notes, self._unjudged(marks))
+
+    def _chose_what_is_gone(self) -> bool:
+        """Whether an answer names a choice that the teacher's copy no longer has."""
+        return any(
+            not {*split_choices(given)} <= {*page.choices}
+            for page, at in zip(self._file.lesson.pages, self._work.paired_with(self._file), strict=True)
+            if page.choices and at is not None
+            for given in self._work.tries_at(at, page)[-1:]
+        )
 
     def _unjudged(self, marks: list[PageMark]) -> Judged:
         work, pages = self._work, self._file.lesson.pages

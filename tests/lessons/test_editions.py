@@ -124,6 +124,11 @@ def test_points_and_several_choices_from_the_student_copy_to_a_reworded_lesson(t
     for old, new in ("Quiz", "Test"), ("Which are", "Who is"), ("Four", "Vier"), ("1 + 1", "One and one"):
         path.write_text(path.read_text().replace(old, new))
     assert marks(tmp_path, "score") == {"Ann": ["3.5"], "Ben": ["1"]}
+    path.write_text(QUIZ.replace('"Four"', '"4", "Five"'))
+    assert marks(tmp_path, "notes") == {
+        "Ann": ["It was made with another version of the lesson."],
+        "Ben": [""],
+    }
 
 
 @pytest.mark.parametrize("as_copy", [False, True])
