@@ -37,7 +37,9 @@ class HandInDialog(QDialog):
         self.name.textChanged.connect(lambda text: save.setEnabled(bool(one_line(text))))
         progress, pages = attempt.progress, list(enumerate(attempt.lesson.pages))
         lines = [tr("The file holds your name, your answers, your tries and your networks.")]
-        open_steps = [at for at, page in pages if at not in progress.done and (page.asks or page.check)]
+        typed = {at for at, draft in progress.drafts.items() if draft.strip()}  # which is handed in too
+        unfinished = (at for at, page in pages if page.check or (page.asks and at not in typed))
+        open_steps = [at for at in unfinished if at not in progress.done]
         unkept = [at for at, page in pages if page.check and at in progress.done - progress.checked]
         for steps, text in (
             (open_steps, tr("Steps that are not done yet: {steps}.")),

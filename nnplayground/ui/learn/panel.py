@@ -117,6 +117,7 @@ class LearnPanel(QWidget):
     def ask_who(self, then: Path | None = None) -> None:
         """Asks who is learning. `then` is the lesson to start afterwards."""
         self._end_attempt()
+        self._with_notes = False  # which give answers away
         self._present(tr("Lessons"), welcome(partial(self._sign_in, then)))
 
     def change_learner(self) -> None:

@@ -3,12 +3,13 @@
 import shutil
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from nnplayground.base.home import home
 from nnplayground.lessons.reading import open_lesson
 from nnplayground.lessons.student_copy import save_student_copy
 from nnplayground.ui.learn import learner as learners
+from nnplayground.ui.learn.handing_in import HandInDialog
 from tests.lessons.changed_course import GATES, RELEASED, ship
 from tests.ui.driving import click, named, type_into
 from tests.ui.learn.test_classroom import shown, start
@@ -152,6 +153,9 @@ def test_the_list_opens_one_part_and_next_follows_the_short_path(me, course):
     me.panel.attempt.turn_to(3)
     press(me, "Next lesson")
     assert me.panel.attempt.lesson.id == "last" and me.panel.next.text() == "Finish"
+    me.panel.change_learner()
+    be(me, "Ann")
+    assert "1. Logic" in shown(me) and "argue" not in shown(me)
 
 
 @pytest.mark.parametrize(("title", "carried"), [("Week 2", ""), ("Week 1", "2")])
@@ -166,3 +170,15 @@ def test_two_files_with_one_id_keep_their_own_answers(me, tmp_path, title, carri
     me.panel.attempt.answer("3")
     me.panel.show_list()
     assert [start(me, path).essay.toPlainText() for path in (one, two)] == ["2", "3"]
+
+
+def test_ticked_choices_are_not_called_unfinished_at_handing_in(me, course, tmp_path):
+    def warns():
+        dialog = HandInDialog(me.window, me.panel.attempt)
+        return any("not done yet" in each.text() for each in dialog.findChildren(QLabel))
+
+    save_student_copy(open_lesson(course[1]), copy := tmp_path / "copy.nnlesson")
+    page = start(me, copy)
+    assert warns()
+    click(page.choices[0])
+    assert not warns()
