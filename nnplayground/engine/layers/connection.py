@@ -254,3 +254,18 @@ class Connection(ABC):
 
 def _unexplained(value: float) -> Working:
     return Working.of(value, f"{factor(value)} {note(tr('worked out by the layer'))}")
+
+
+class SingleLink(Connection):
+    """A connection with one link into each unit, from the same place in its source."""
+
+    @property
+    def window(self) -> Window:
+        return Window()
+
+    @property
+    def fan_in(self) -> int:
+        return 1
+
+    def sources(self, unit: int | Indices) -> Indices:
+        return np.atleast_1d(unit)

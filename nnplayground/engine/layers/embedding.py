@@ -7,7 +7,7 @@ import numpy as np
 
 from nnplayground.base.i18n import N_, tr
 from nnplayground.engine.arrays import Array, Indices, Op, one_hot_steps
-from nnplayground.engine.layers.connection import Buffers, Connection, Window
+from nnplayground.engine.layers.connection import Buffers, SingleLink
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Parameter, Values
 from nnplayground.engine.layers.settings import LayerSettings
@@ -16,7 +16,7 @@ from nnplayground.engine.working import Working, number
 
 
 @dataclass(frozen=True)
-class OneHot(Connection):
+class OneHot(SingleLink):
     """At each position, 1 in the channel of its letter and 0 in all others."""
 
     letters: int
@@ -40,14 +40,6 @@ class OneHot(Connection):
 
     def source_gradient(self, buffers: Buffers, delta: Array, out: Array) -> list[Op]:
         return [partial(out.fill, 0)]  # a letter's number is a name, and cannot change by a little
-
-    @property
-    def window(self) -> Window:
-        return Window()
-
-    @property
-    def fan_in(self) -> int:
-        return 1
 
     def sources(self, unit: int | Indices) -> Indices:
         return np.atleast_1d(unit // self.target_shape.channels)
@@ -107,7 +99,7 @@ class Embedding(OneHot):
         return [(caption, r"V[x]_i = V_{x + 1,\,i}")]
 
 
-class Position(Connection):
+class Position(SingleLink):
     """Adds a learned vector for each position: z = a + P."""
 
     formula = "$source + $vectors$at"
@@ -133,17 +125,6 @@ class Position(Connection):
     @property
     def products(self) -> int:
         return self.target_shape.units
-
-    @property
-    def window(self) -> Window:
-        return Window()
-
-    @property
-    def fan_in(self) -> int:
-        return 1
-
-    def sources(self, unit: int | Indices) -> Indices:
-        return np.atleast_1d(unit)
 
     def explain_forward(self, unit: int, a: Array, parameters: Values, most: int) -> Working:
         weights = np.array([1, parameters["vectors"].flat[unit]])

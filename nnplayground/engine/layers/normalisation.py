@@ -6,8 +6,8 @@ import numpy as np
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
-from nnplayground.engine.arrays import Array, Indices, Op, aligned
-from nnplayground.engine.layers.connection import Buffers, Connection, Window
+from nnplayground.engine.arrays import Array, Op, aligned
+from nnplayground.engine.layers.connection import Buffers, SingleLink
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Parameter, Values
 from nnplayground.engine.layers.settings import LayerSettings
@@ -22,7 +22,7 @@ def _statistics(groups: Array) -> tuple[Array, Array]:
     return groups.mean(axis=-1, keepdims=True), np.sqrt(groups.var(axis=-1, keepdims=True) + EPSILON)
 
 
-class LayerNorm(Connection):
+class LayerNorm(SingleLink):
     """zᵢ = γᵢ·x̂ᵢ, where x̂ᵢ = (aᵢ − μ) / σ.
 
     μ and σ are taken over all neurons, or over all maps at one position.
@@ -117,17 +117,6 @@ class LayerNorm(Connection):
         ]
 
     # Each unit has one link, from the unit in the same place. It carries x̂, and its weight is γ.
-
-    @property
-    def window(self) -> Window:
-        return Window()
-
-    @property
-    def fan_in(self) -> int:
-        return 1
-
-    def sources(self, unit: int | Indices) -> Indices:
-        return np.atleast_1d(unit)
 
     @property
     def weight_grid(self) -> tuple[int, int, int, int]:

@@ -7,15 +7,15 @@ import numpy as np
 
 from nnplayground.base.errors import PlaygroundError
 from nnplayground.base.i18n import N_, tr
-from nnplayground.engine.arrays import Array, Indices, Op
-from nnplayground.engine.layers.connection import Buffers, Connection, Window
+from nnplayground.engine.arrays import Array, Op
+from nnplayground.engine.layers.connection import Buffers, SingleLink
 from nnplayground.engine.layers.kind import Kind
 from nnplayground.engine.layers.parameter import Values
 from nnplayground.engine.working import Working, factor, note
 
 
 @dataclass(frozen=True)
-class Residual(Connection):
+class Residual(SingleLink):
     """Adds its source unchanged: zᵢ = … + aᵢ."""
 
     forward_note = N_("The residual connection adds its input unchanged.")
@@ -44,17 +44,6 @@ class Residual(Connection):
     @property
     def stacks(self) -> bool:
         return True
-
-    @property
-    def window(self) -> Window:
-        return Window()
-
-    @property
-    def fan_in(self) -> int:
-        return 1
-
-    def sources(self, unit: int | Indices) -> Indices:
-        return np.atleast_1d(unit)
 
     def fixed_weights(self, unit: int, parameters: Values) -> Array:
         return np.ones(1)
