@@ -43,7 +43,7 @@ class Belongings:
         self.answers = []  # learner, lesson, page and what was given
         self.files = []  # projects and hand-ins that the user saved
         self.marks = {}  # a hand-in's path, the points and the comment, by its fingerprint and the page
-        self.steps = []  # of own lessons: the lesson, the title and the weights
+        self.steps = []  # of own lessons: the lesson, the step's id and the weights
         self._read = {}
 
     @contextmanager
@@ -104,14 +104,12 @@ class Belongings:
 
     def check_steps(self):
         """Each step that was added is in its lesson, or can be brought back."""
-        for lesson, title, weights in self.steps:
+        for lesson, step_id, weights in self.steps:
             steps = [step.model_dump() for step in lesson.outline().steps] + lesson.removed()
             files = [
-                lesson.path.with_name(step["setup"]["example"])
-                for step in steps
-                if title in (None, step["title"])
+                lesson.path.with_name(step["setup"]["example"]) for step in steps if step["id"] == step_id
             ]
-            assert weights in map(_weights_in, files), f"lost: the step {title}"
+            assert weights in map(_weights_in, files), f"lost: the step {step_id}"
 
     def _on_shelf(self):
         works = {(work.folder, work.written): work for work in kept_work()}

@@ -58,7 +58,8 @@ class Lessons:
         self.window.menus.actions["addStep"].trigger()
         composer = self.window.lessons.composer
         type_into(composer.title, title := f"<i>Step {next(self._numbers)}")
-        self.belongings.steps.append((composer.lesson, title, now.network.parameters.tobytes()))
+        assert (step := composer.lesson.outline().steps[-1]).title == title
+        self.belongings.steps.append((composer.lesson, step.id, now.network.parameters.tobytes()))
 
     @act(1.5)
     def arrange_steps(self):
@@ -67,8 +68,6 @@ class Lessons:
         composer = self.window.lessons.composer
         composer.steps.setCurrentRow(self.random.randrange(max(composer.steps.count(), 1)))
         tool = self.random.choice([*composer.tools.values(), composer.present])
-        if tool is composer.tools["undo"]:  # which may take a title back
-            self.belongings.steps = [(lesson, None, weights) for lesson, _, weights in self.belongings.steps]
         tool.click()
         return self.belongings.check_steps()
 
