@@ -3,14 +3,13 @@
 from unittest import mock
 
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import (
-    QLineEdit,
-)
+from PySide6.QtWidgets import QLineEdit, QPushButton
 
 from nnplayground.lessons.reading import shipped_lessons
 from nnplayground.ui.files.recovery import MENU_LENGTH
 from nnplayground.ui.files.shelf import kept_work
 from nnplayground.ui.learn.handing_in import HandInDialog
+from tests.lessons.changed_course import RELEASED
 from tests.ui.driving import click, type_into
 from tests.ui.files.answering import choosing, submenu
 from tests.ui.random_user.acts import Key, act
@@ -108,3 +107,9 @@ class Lessons:
         if paths := [path for path in self.belongings.files if path.suffix == ".nnwork"]:
             self._open(self.random.choice(paths))
             assert self.window.lessons.under_way
+
+    @act(0.3)
+    def open_earlier_work(self):
+        self.window.lessons.open(RELEASED / "class" / "ann-first-gates.nnwork")
+        buttons = self.window.lessons.panel.findChildren(QPushButton)
+        self.random.choice([each for each in buttons if each.isVisible()]).click()
