@@ -44,7 +44,8 @@ def save_student_copy(file: LessonFile, path: Path) -> None:
     pages = [_page(file, index, entries) for index in range(len(lesson.pages))]
     tables = lesson.model_dump(exclude={"step", "question", "notes"})
     tables |= {"student_copy": True, "step": pages[: len(lesson.step)], "question": pages[len(lesson.step) :]}
-    tables["from_course"] = file.shipped
+    if file.shipped:  # under the course's heading, it would pass for the course's own lesson
+        tables |= {"from_course": True, "part": ""}
     entries[STUDENT_MANIFEST] = json.dumps(tables, ensure_ascii=False).encode()
     pack(path, entries, limits.MAX_FILE_BYTES)
 

@@ -183,3 +183,4 @@ def test_a_student_copy_of_the_course_speaks_the_learners_language(speak, tmp_pa
     speak("de")
     copy, text = open_lesson(tmp_path / "copy.nnlesson"), file.lesson.title
     assert copy.say(text) == LessonFile.of_past(copy.edition()).say(text) == file.say(text) != text
+    assert not copy.lesson.part
