@@ -31,6 +31,7 @@ from nnplayground.lessons.hand_in import (
 from nnplayground.lessons.judgements import Judged, earlier_of, page_key, stored_for
 from nnplayground.lessons.lesson import Step, joined_choices, split_choices
 from nnplayground.lessons.marks import Marks, PageMark, Row
+from nnplayground.lessons.own import OwnLesson
 from nnplayground.lessons.progress import WindowState
 from nnplayground.lessons.reading import LessonFile, open_lesson
 from nnplayground.project.nnp.archive import MANIFEST, MAX_MANIFEST_BYTES
@@ -150,6 +151,14 @@ class _TeachersCopies:
             sorted([*self._folder.glob("*.toml"), *self._folder.resolve().parent.glob("*.toml")])
         )
 
+    @cached_property
+    def _own(self) -> list[LessonFile]:
+        files = []
+        for lesson in OwnLesson.all():
+            with suppress(PlaygroundError):  # it may have no steps yet
+                files.append(open_lesson(lesson.path))
+        return files
+
     def _readable(self, paths: Iterable[Path]) -> list[LessonFile]:
         files = []
         for path in paths:
@@ -167,7 +176,7 @@ class _TeachersCopies:
         if self._chosen:
             fitting = [self._chosen] * work.names(self._chosen)
         else:
-            fitting = list(filter(work.is_for, self._nearby))
+            fitting = [*filter(work.is_for, self._nearby)] or [*filter(work.is_for, self._own)]
             fitting = [file for file in fitting if file.lesson.title == work.lesson] or fitting
         if any(file.lesson != fitting[0].lesson for file in fitting):
             text = tr("These files differ, and each could be the teacher's copy: {names}. Choose one.")

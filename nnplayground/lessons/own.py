@@ -103,6 +103,8 @@ class OwnLesson:
 
     def change(self, index: int, **values: Any) -> None:
         with self._editing() as (_, steps):
+            if "text" in values:  # by which a step without an id is known
+                steps[index].setdefault("id", secrets.token_hex(4))
             for key, value in values.items():
                 steps[index][key] = _item(value)
 
@@ -163,7 +165,7 @@ class OwnLesson:
 
 def _state(step: Mapping[str, Any]) -> object:
     """What tells a step from others, and from itself before it was replaced. A NaN equals itself here."""
-    return step.get("id"), repr({**step.get("setup", {}), "scene": None})
+    return step.get("id") or step.get("text"), repr({**step.get("setup", {}), "scene": None})
 
 
 def _load(source: bytes, path: Path) -> tomlkit.TOMLDocument:
