@@ -57,7 +57,8 @@ class Lessons:
         self.window.menus.actions["addStep"].trigger()
         composer = self.window.lessons.composer
         type_into(composer.title, title := f"<i>Step {next(self._numbers)}")
-        assert (step := composer.lesson.outline().steps[-1]).title == title
+        step = composer.lesson.outline().steps[-1]
+        assert step.title == title
         self.belongings.steps.append((composer.lesson, step.id, now.network.parameters.tobytes()))
 
     @act(1.5)
