@@ -23,7 +23,8 @@ ROWS: list[tuple[str | int, ...]] = [
     *((n, n % 7, "größer" if n >= 30 else "kürzer") for n in SIZES),
 ]
 GERMAN = re.compile(r"\b(und|der|die|das|ist|ein|eine)\b")
-EXAMPLES = "draw", "and-gate", "rain", "protein", "own-drawings"  # together they have most panels
+# Together they have most panels.
+EXAMPLES = "draw", "and-gate", "rain", "protein", "own-drawings", "bigram", "next-letter", "peptides"
 PATIENCE_SECONDS = 120
 
 
