@@ -18,6 +18,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
 
     def __init__(self, plot: QWidget) -> None:
         super().__init__(plot, background=None)
+        # Taking a picture resizes hidden charts with their updates off, and a view made then would stay so.
+        for widget in self, self.viewport():
+            widget.setAttribute(Qt.WidgetAttribute.WA_UpdatesDisabled, False)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAntialiasing(True)

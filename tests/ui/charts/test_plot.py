@@ -16,6 +16,7 @@ from nnplayground.data.specs import Classes
 from nnplayground.project import recipes
 from nnplayground.ui.files import pictures
 from nnplayground.ui.files.pictures import raster, save_picture, widget_picture
+from nnplayground.ui.panels.activation.chart import ActivationChart
 from nnplayground.ui.style import theme
 from nnplayground.ui.widgets.painted_text import PaintedText
 from tests.ui.charts import samples
@@ -181,3 +182,14 @@ def test_an_svg_clips_none_of_its_text(shown, tmp_path):
                 assert (corners.min(axis=0) <= at).all() and (at <= corners.max(axis=0)).all(), text.text
                 checked.append(text.text)
     assert "Residual" in checked
+
+
+def test_a_chart_that_was_hidden_while_a_picture_was_taken_is_painted_later(qtbot):
+    qtbot.addWidget(window := QWidget())
+    (chart := ActivationChart()).setParent(window)
+    chart.hide()
+    with qtbot.waitExposed(window):
+        window.show()
+    window.grab()
+    chart.show()
+    assert chart.view.viewport().updatesEnabled()
