@@ -101,7 +101,7 @@ def test_marks_that_cannot_be_stored_are_not_closed_without_a_question(qtbot, tm
     dialog = MarksDialog(window, tmp_path, mark_folder(tmp_path))
     dialog.show()
     table = dialog.tables[0]
-    for gesture in QTest.mouseClick, QTest.mouseDClick:
+    for gesture in QTest.mouseClick, QTest.mouseDClick, QTest.mouseRelease:
         gesture(
             table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualItemRect(table.item(0, 4)).center()
         )
