@@ -88,7 +88,7 @@ class Attempt(QObject):
     def end(self) -> None:
         self._leave_page()
         self.document.follows_lesson = False
-        self.document.view.set_display(tools=None, data_locked=False, thresholds=False)
+        self.document.view.set_display(tools=None, data_locked=False, thresholds=False, gradients=False)
         self.document.changed.disconnect(self.check)
         self.deleteLater()
 

@@ -158,11 +158,14 @@ class LessonPage(QWidget):
         self.solution.show_markdown("\n\n".join(filter(None, solution)) * revealed)
         _say(self.outcome, self._outcome() * done, "success")
         after = []
+        if page.predict and replies:  # they speak of the learner's prediction, not of the outcome
+            predicted = attempt.file.say_answer(page, last)
+            after += tr("**You predicted:** {answer}").format(answer=predicted), *map(say, replies)
         if page.predict and value:
             after.append(tr("**What happens:** {answer}").format(answer=value))
         if page.model_answer:
             after.append(tr("**A model answer, to compare with yours:**"))
-        after += map(say, (*replies * page.predict, page.model_answer, page.explanation))
+        after += map(say, (page.model_answer, page.explanation))
         self.explanation.show_markdown("\n\n".join(filter(None, after)) * done)
         self._show_conditions()
 

@@ -70,12 +70,10 @@ def panel_of(control: str | None) -> str | None:
 
 
 def tools_of(lesson: Lesson) -> frozenset[str] | None:
-    """The controls that the lesson lists or points at, and the fold that holds them. None is all."""
+    """The controls that the lesson lists or points at. None is all."""
     if lesson.tools is None:
         return None
-    tools = {*lesson.tools, *(page.point_at or "" for page in lesson.pages)}
-    folded = tools & set(TRAINING_CONTROLS) - {"learning-rate", "batch-size", "optimizer", "weight-decay"}
-    return frozenset(tools | {"more-settings"} if folded else tools)
+    return frozenset({*lesson.tools, *(page.point_at or "" for page in lesson.pages)})
 
 
 class Pointer(QWidget):

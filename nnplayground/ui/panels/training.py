@@ -159,34 +159,34 @@ class TrainingPanel(Panel):
         self.more = Fold("moreSettings", tr("More"), tip, self._folded)
         main.add(self.more, "")
         main.add_last(self._rate_note)
-        self._main, self._tools = (
-            main,
-            {
-                "learning-rate": self._fields["learning_rate"],
-                "batch-size": self._fields["batch_size"],
-                "optimizer": self._choices["optimizer"],
-                "weight-decay": self._fields["weight_decay"],
-                "more-settings": self.more,
-            },
-        )
+        self._main = main
         self.setLayout(column(main))
         self.companion = self._below = holding(column(self._folded))
 
     def refresh(self, changes: Change) -> None:
-        now = self.document.checkpoint
-        scheduled = now.settings.schedule != "constant"
         self._show_rate()
-        if changes & Change.DISPLAY:
-            display = self.document.view.display
-            for name, control in self._tools.items():
-                self._main.show_item(control, display.offers(name))
-            self._below.setVisible(display.offers("more-settings"))
         if changes & (Change.SETTINGS | Change.DATA):
             self._show_settings()
-            self._folded.show_item(self._fields["jitter"], now.schema.input.picture is not None)
-            self._folded.show_item(self._balance, bool(now.schema.classes and not now.schema.input.text))
-            self._folded.show_item(self._choices["loss"], not now.schema.input.text)
-            self._folded.show_item(self._fields["schedule_epochs"], scheduled)
+        if changes & (Change.SETTINGS | Change.DATA | Change.DISPLAY):
+            self._show_controls()
+
+    def _show_controls(self) -> None:
+        """Shows the controls that apply. In a lesson, only those that it uses."""
+        now, offers = self.document.checkpoint, self.document.view.display.offers
+        controls = {**self._fields, **self._choices, "balance": self._balance, "full": self._full_batch}
+        applies = {
+            "jitter": now.schema.input.picture is not None,
+            "balance": bool(now.schema.classes and not now.schema.input.text),
+            "loss": not now.schema.input.text,
+            "schedule_epochs": now.settings.schedule != "constant",
+        }
+        for name in MAIN:
+            self._main.show_item(controls.pop(name), offers(name.replace("_", "-")))
+        used = {name for name in controls if offers(name) or offers("more-settings")}
+        for name, control in controls.items():
+            self._folded.show_item(control, name in used and applies.get(name, True))
+        self._main.show_item(self.more, bool(used))
+        self._below.setVisible(bool(used))
 
     def _control(self, name: str, object_name: str, caption: str, tip: str) -> QWidget:
         control: Choice | NumberField

@@ -127,6 +127,7 @@ class Tabs(QWidget):
                 title = TAB_GROUPS[first.spec.group] if others else first.spec.title
                 tips = (tr(slot.spec.tip) for slot in (first, *others))
                 self.bar.setTabToolTip(self.bar.addTab(tr(title)), plain_tip("\n".join(tips)))
+        self.bar.updateGeometry()  # a hidden bar does not, and would keep the height of an empty one
 
     def _turn_to_tab(self, index: int) -> None:
         group = self._groups[index]

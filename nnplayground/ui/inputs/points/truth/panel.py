@@ -223,7 +223,7 @@ def _note(now: Checkpoint, thresholds: bool) -> str:
             return tr("The output is 1 if sum {relation} θ, and otherwise 0.").format(relation=relation)
         return tr("The activation function gets z = sum − θ.")
     if not network.is_perceptron:
-        return tr("Set the weights by hand, or train. One neuron draws one straight line, where z = 0.")
+        return tr("One neuron draws one straight line, where z = 0.")
     rule = tr(
         "A lone step neuron learns by the perceptron rule: w ← w + η·(target − output)·x, averaged over the "
         "batch. Rows that are right change nothing."
