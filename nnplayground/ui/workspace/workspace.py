@@ -102,7 +102,7 @@ class Workspace(QWidget):
     def attraction(self) -> str:
         """The panel that the open example or lesson is about, or "diagram". Empty for the usual layout."""
         if self._in_lesson:  # a map needs height, while a tall worked step would give the answers away
-            tall = () if self.shows("activation") else ("map", "pairs", "letters")
+            tall = () if self.shows("activation") else ("map", "pairs", "letters", "landscape")
             return next(filter(self.shows, tall), "")
         example = EXAMPLES.get(self._document.title)
         usual = "pairs" if self.shows("pairs") else "diagram" if self.shows("text") else ""

@@ -42,6 +42,12 @@ from nnplayground.ui.widgets.side_bar import SideBar
 
 AXES = {"one": 1, "two": 2, "run": 0, "race": 2}  # how many weights each mode chooses
 DETAILS_WIDTH, CONTROLS_WIDTH, ROOMY_HEIGHT = 232, 360, 400
+# For each shape of the panel, the grid cells of the side bar, the pictures and the details.
+CELLS = {
+    "wide": ((0, 0, 2, 1), (0, 1, 2, 1), (0, 2, 2, 1)),
+    "tall": ((0, 2, 1, 1), (0, 1, 2, 1), (1, 2, 1, 1)),
+    "narrow": ((1, 0, 1, 1), (0, 0, 1, 3), (1, 2, 1, 1)),
+}
 KEY_SHARE = 0.05  # of the reach, for one press of an arrow key
 REACHES = 1e-3, 1e4
 
@@ -86,28 +92,23 @@ class LandscapePanel(Panel):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(theme.GRID)
-        self._grid.setRowStretch(1, 1)
         self._grid.setColumnStretch(1, 1)
-        self._place(upright=False)
+        self._place("wide")
 
-    def _place(self, upright: bool) -> None:
+    def _place(self, shape: str) -> None:
         """Arranges the pictures and the controls.
 
-        In a tall panel the pictures stand one above the other, with all controls beside them.
+        In a tall panel the pictures stand one above the other, with all controls beside or below them.
         """
-        self._is_upright = upright
-        side_bar, pictures = self._parts
-        cells = {
-            side_bar: (0, 2, 1, 1) if upright else (0, 0, 2, 1),
-            pictures: (0, 1, 2, 1),
-            self._details: (1, 2, 1, 1) if upright else (0, 2, 2, 1),
-        }
-        for part, cell in cells.items():
+        self._shape = shape
+        for part, cell in zip((*self._parts, self._details), CELLS[shape], strict=True):
             self._grid.removeWidget(part)
             self._grid.addWidget(part, *cell)
-        self._grid.setAlignment(side_bar, Qt.AlignmentFlag.AlignLeft)
+        self._grid.setAlignment(self._parts[0], Qt.AlignmentFlag.AlignLeft)
+        self._grid.setRowStretch(0, int(shape == "narrow"))
+        self._grid.setRowStretch(1, int(shape != "narrow"))
         direction = QBoxLayout.Direction
-        self._pictures.setDirection(direction.TopToBottom if upright else direction.LeftToRight)
+        self._pictures.setDirection(direction.LeftToRight if shape == "wide" else direction.TopToBottom)
 
     def _side_bar(self) -> SideBar:
         self.modes = Segments(
@@ -156,8 +157,10 @@ class LandscapePanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         upright = self.width() - theme.px(CONTROLS_WIDTH) < self.height() and self.height() > theme.px(280)
-        if upright != self._is_upright:
-            self._place(upright)
+        is_narrow = self.width() < theme.px(2 * DETAILS_WIDTH) and self.height() >= theme.px(ROOMY_HEIGHT)
+        shape = "narrow" if is_narrow else "tall" if upright else "wide"
+        if shape != self._shape:
+            self._place(shape)
         self._show_controls()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -250,7 +253,7 @@ class LandscapePanel(Panel):
             self.take_step: mode == "one",
             self.words: mode != "race",
             self.board: mode == "race",
-            self.board.chart: roomy,
+            self.board.chart: roomy and self._shape != "narrow",
             self.in_3d: mode != "one",
             self.relief: mode != "one" and self.in_3d.isChecked(),
             self.scaled: data is not None and data.can_be_scaled,
@@ -258,7 +261,7 @@ class LandscapePanel(Panel):
         for widget, visible in shown.items():
             widget.setVisible(visible)
         self.scaled.setChecked(data is not None and data.scaled)
-        self._details.setFixedWidth(theme.px(DETAILS_WIDTH + 40 * (roomy and not self._is_upright)))
+        self._details.setFixedWidth(theme.px(DETAILS_WIDTH + 40 * (roomy and self._shape == "wide")))
         for words in (self.words, self.rows):
             set_style_property(words, "role", "muted" if roomy else "caption")
 
