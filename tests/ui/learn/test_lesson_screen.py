@@ -5,7 +5,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel
 
 from nnplayground.document.snapshot import Probe
-from tests.ui.driving import settle
+from nnplayground.ui.learn.page import LessonPage
+from tests.ui.driving import click, settle
 from tests.ui.learn.test_lessons import Learner, lesson_named
 
 
@@ -24,7 +25,7 @@ def test_the_map_stays_while_the_ball_climbs_out_and_unused_tools_are_away(open_
     assert not any(learner.find(name).isVisible() for name in unused)
     qtbot.waitUntil(lambda: panel.land is not None and panel.land.request.now is learner.document.checkpoint)
     reach = panel.land.extent.reach
-    for steps, in_view in (3, True), (2, False):
+    for steps, in_view in (2, True), (1, False):
         learner.step_at("2.5", steps)
         qtbot.waitUntil(lambda: panel.land.request.now is learner.document.checkpoint)
         assert panel.land.extent.reach == reach and panel.land.extent.holds(panel.land.ball) == in_view
@@ -63,3 +64,40 @@ def test_the_test_score_is_out_of_sight_until_asked_for(open_window, qtbot):
     assert [line.name for line in curves.chart.curves.lines] == ["training", "validation"]
     next(each for each in curves.findChildren(QAction) if each.text() == "Test curve").trigger()
     assert curves.chart.curves.lines[-1].name == "test"
+
+
+def test_a_reply_follows_the_prediction_and_the_tab_returns_with_its_title(open_window, qtbot):
+    learner = at_step(open_window, qtbot, "perceptron", "until-all-are-right")
+    attempt = learner.panel.attempt
+    attempt.answer(predicted := "Move the line to the middle of the gap")
+    learner.step(10)
+    qtbot.waitUntil(lambda: attempt.is_done)
+    page = next(each for each in learner.panel.findChildren(LessonPage) if each.isVisible())
+    parts = "You predicted", predicted, "That would be safer", "What happens"
+    places = [page.explanation.source.index(part) for part in parts]
+    assert places == sorted(places)
+    for _ in range(2):  # past a step without tabs
+        click(learner.panel.next)
+        settle(qtbot, learner.window)
+    qtbot.waitUntil(lambda: learner.find("lowerTabs").height() > 20)
+
+
+def test_only_the_settings_in_use_are_shown_and_gradient_sizes_end_with_the_lesson(open_window, qtbot):
+    learner = at_step(open_window, qtbot, "overfitting", "stop-in-time")
+    assert learner.find("patience").isVisible()
+    assert not any(learner.find(name).isVisible() for name in ("dropout", "seed", "fullBatch"))
+    learner.document.view.set_display(gradients=True)
+    learner.panel.dismiss()
+    learner.window.workspace.unfold_settings()
+    qtbot.waitUntil(learner.find("seed").isVisible)
+    assert not learner.document.view.display.gradients
+
+
+def test_written_names_stay_to_be_compared(open_window, qtbot):
+    learner = at_step(open_window, qtbot, "next-letter", "writing")
+    for count in 1, 2, 3:
+        click(learner.find("writeButton"))
+        qtbot.waitUntil(lambda count=count: learner.document.view.tried.lines_written == count)
+    sheet = learner.find("writtenText")
+    assert [bool(each.verdict) for each in sheet.samples] == [True] * 3
+    assert sheet.height() >= 3 * sheet.line_height

@@ -58,6 +58,7 @@ class TextPanel(Panel):
         self._originals: Originals | None = None
         self._asked: str | None = None  # the probe's text as last set here; None with an unknown letter
         self._writing: Sample | None = None  # what Write has written so far, while it goes on
+        self._earlier: list[Sample] = []  # what it wrote before, where there are no samples in their place
         self._drawn: int | None = None  # the letter that it adds next
         self._all_samples: list[Sample] = []  # of which as many are shown as fit
         self._random = np.random.default_rng()
@@ -124,6 +125,11 @@ class TextPanel(Panel):
     def _spec(self) -> TextWindow:
         return text_spec(self.document.checkpoint)
 
+    @property
+    def _keeps_lines(self) -> bool:
+        """Whether earlier lines stay on show, to be compared. A lesson without samples has room for them."""
+        return self._spec.form == "lines" and not self.document.view.display.offers("samples")
+
     def refresh(self, changes: Change) -> None:
         now, view = self.document.checkpoint, self.document.view
         if (spec := now.schema.input.text) is None:
@@ -135,7 +141,7 @@ class TextPanel(Panel):
             self._sampling.cancel()
             self._originals = None if now.data is None else Originals(now.data)
             self._show_samples([])
-        if changes & (Change.DATA | Change.THEME):
+        if changes & (Change.DATA | Change.THEME | Change.DISPLAY):
             self._restyle()
         if changes & Change.DISPLAY:
             self.own.setVisible(view.display.edits_data)
@@ -179,7 +185,7 @@ class TextPanel(Panel):
         self.line.setPlaceholderText(tr("Type here"))
         self.written.set_look(is_prose, more + (13 if is_prose else 20))
         self.samples.set_look(is_prose, more + (13 if is_prose else 15))
-        self._parts.setStretchFactor(self.written, 2 * is_prose)
+        self._parts.setStretchFactor(self.written, 20 if self._keeps_lines else 2 * is_prose)
         self.written.setVisible(bool(self.written.samples))
         self._heading.setText(tr("New questions") if self._spec.answer_after else tr("What it writes"))
         self._write_button.setMinimumHeight(theme.px(30))
@@ -274,6 +280,7 @@ class TextPanel(Panel):
         (start,) = starts_for(self.document.checkpoint, start, 1, int(self._random.integers(2**31)))
         self._judging.cancel()
         self._writing = Sample(start, len(start))
+        self._earlier = [*self.written.samples[:MOST_SAMPLES]] if self._keeps_lines else []
         self._timer.start(WRITING[self._spec.form][0] * motion_wanted())
         self._show_write_button()
         self.written.show()
@@ -283,8 +290,9 @@ class TextPanel(Panel):
         """Shows the chances after what is written, and draws the next letter from those very bars."""
         assert self._writing is not None
         self.document.hold_worker()
-        self.written.present([self._writing])
-        self.written.show_end()
+        self.written.present([self._writing, *self._earlier])
+        if not self._earlier:
+            self.written.show_end()
         self._drawn = None
         self._ask(self._writing.text)
         if (chances := self._chances()) is None:
@@ -331,7 +339,7 @@ class TextPanel(Panel):
         return self._originals.judge_job(sample.text, sample.given) if self._originals and sample else None
 
     def _show_written(self, sample: Sample) -> None:
-        self.written.present([sample])
+        self.written.present([sample, *self._earlier])
         view = self.document.view
         view.note_tried(
             lines_written=view.tried.lines_written + 1,
