@@ -296,6 +296,11 @@ MEASURES: dict[str, Measure] = {
         N_("Training must not stop by itself."),
         lambda s: any(mark.kind == "stopped-early" for mark in s.now.curve.marks),
     ),
+    "changed_midway": _flag(
+        N_("Train, and then change the network or a setting."),
+        N_("Something was changed after training had begun. Press Reset, and train again."),
+        lambda s: any(mark.kind not in ("stopped-early", "worked-step") for mark in s.now.curve.marks),
+    ),
     "train_accuracy": _score("train", "accuracy", N_("training accuracy")),
     "train_loss": _score("train", "loss", N_("training loss")),
     "train_rmse": _score("train", "rmse", N_("training RMSE")),

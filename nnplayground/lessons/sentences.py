@@ -3,6 +3,7 @@
 from typing import Literal
 
 from nnplayground.base.i18n import N_
+from nnplayground.lessons.lesson import Range
 
 # How the value misses: it is too low, too high, another name, or not there at all.
 Miss = Literal["low", "high", "other", "absent"]
@@ -30,6 +31,9 @@ _OWN: dict[str | tuple[str, Miss], str] = {
     ("steps_trained", "high"): N_(
         "It has trained for too long. Set the step up again, with the round arrow."
     ),
+    "batch_size": USUAL_WITHOUT_VALUE,  # the full batch is 0 here, but not on the screen
+    ("balance", "low"): N_("Tick Balance classes."),
+    ("balance", "high"): N_("Untick Balance classes."),
     "loss_gap": N_("The validation loss must exceed the training loss by {goal} (now {value})."),
     "accuracy_gap": N_("The training accuracy must exceed the validation accuracy by {goal} (now {value})."),
     ("undecided", "high"): N_("Some rows lie exactly on the boundary, so the network cannot decide them."),
@@ -61,4 +65,6 @@ _SELECT = {
 def sentence_for(name: str, miss: Miss, wanted: object) -> str:
     if name == "selected" and wanted in _SELECT:
         return _SELECT[str(wanted)]
+    if (name, miss) == ("epochs_trained", "low") and wanted in (1, Range(at_least=1)):
+        return N_("Train for one epoch ({value} so far).")
     return _OWN.get((name, miss)) or _OWN.get(name) or (USUAL_WITHOUT_VALUE if miss == "absent" else USUAL)

@@ -226,3 +226,16 @@ def test_every_answer_gets_a_response(path):
         assert page.choices or not any(map(page.accepts, page.replies))
         assert not any(name.startswith("test_") for name in page.check)
         assert not any("probe" in text for text in page.texts())
+
+
+@pytest.mark.parametrize(
+    ("lesson", "index", "words"),
+    [
+        ("batches", 2, "The batch size must be 4."),
+        ("rare-classes", 3, "Tick Balance classes."),
+        ("postcodes", 0, "Train for one epoch (0 so far)."),
+    ],
+)
+def test_an_unmet_check_speaks_of_what_the_screen_shows(lesson, index, words):
+    file = shipped(lesson)
+    assert Play(file.start(index), WindowState()).unmet(file, index)[0] == words

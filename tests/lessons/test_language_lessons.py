@@ -92,7 +92,7 @@ def test_embeddings(speak):
     widen = reshape(lambda plan: resize_layer(plan, 1, 8))
     work = {
         "the-letters-move": [[train(15), expect(vowels_gather)], [train(1)]],
-        "more-room": [[widen, train(15)], [widen], [train(1)]],
+        "more-room": [[widen, train(15)], [widen], [train(1), widen, train(14)]],
     }
     play_through("embeddings", work)
 
@@ -179,7 +179,7 @@ def test_work_on_russian_names_is_marked_in_english(speak, tmp_path):
     file = shipped("next-letter")
     (folder := tmp_path / "class").mkdir()
     hand_in(file, folder, "Аня", networks={0: play.now}, window=play.window)
-    ((row,),) = mark_folder(folder).sheets.values()
+    ((row,),) = (sheet.rows for sheet in mark_folder(folder).sheets.values())
     assert row.marks[0].right and not row.notes
     on_sums = replace(other_data(load_builtin("sums"))(play), window=WindowState())
     assert len(on_sums.unmet(file, 0)) == 2
