@@ -178,7 +178,7 @@ class Workspace(QWidget):
         """Fills the window with that subject, without the side panels. With none, it restores the layout."""
         self._scene, self._enlarged = subject, self.subjects.get(subject, ())
         self._side.setVisible(not subject)
-        self._arrange()
+        self._adapt_to_presenting()
         next((area for area in self._enlarged if area.isVisible()), self._network).setFocus()
 
     @property
@@ -258,8 +258,9 @@ class Workspace(QWidget):
 
     def _adapt_to_presenting(self) -> None:
         self._presenting = theme.presenting()
-        bare = self._presenting and not self._in_lesson
-        taught = self._in_lesson and (self._allowed is None or bool(self._allowed & {"data", "training"}))
+        is_taken = self._in_lesson and not self._scene
+        bare = self._presenting and not is_taken
+        taught = is_taken and (self._allowed is None or bool(self._allowed & {"data", "training"}))
         self.settings_wanted = taught or (left_unfolded("settings") and not bare)
         self._folded = bare
         if self._document.view.display.editing_aids == bare:
