@@ -157,7 +157,7 @@ class LessonPage(QWidget):
         ]
         self.solution.show_markdown("\n\n".join(filter(None, solution)) * revealed)
         _say(self.outcome, self._outcome() * done, "success")
-        after = []
+        after: list[str] = []
         if page.predict and replies:  # they speak of the learner's prediction, not of the outcome
             predicted = attempt.file.say_answer(page, last)
             after += tr("**You predicted:** {answer}").format(answer=predicted), *map(say, replies)
