@@ -13,7 +13,8 @@ class ThrottledJob(Generic[T]):
     """A background job that is run again whenever its subject changes.
 
     One runs at a time, so that results still arrive under a stream of changes, and the last is current. `job`
-    makes the job for the present, or returns None when there is nothing to work on.
+    makes the job for the present, or returns None when there is nothing to work on. A result is dropped
+    if another project or another kind of data was opened meanwhile, since its view could not read it.
     """
 
     def __init__(
@@ -54,14 +55,21 @@ class ThrottledJob(Generic[T]):
             self._ticket.cancel()
         self._ticket = self._again = self.step = None
 
+    def _context(self) -> object:
+        """The open project, known by its history, and what its data's rows mean."""
+        data = self._document.checkpoint.data
+        return self._document.history, None if data is None else data.schema
+
     def _start(self) -> None:
         self._throttle.cancel()
         job, step = self._job(), self._document.checkpoint.progress.step
+        context = self._context()
 
         def finished(result: T) -> None:
             self._document.budget.charge(self._throttle, ticket.seconds)
-            self.step = step
-            self._done(result)
+            if context == self._context():
+                self.step = step
+                self._done(result)
             if self._again is not None and self._ticket is ticket:
                 again, self._again = self._again, None
                 again()

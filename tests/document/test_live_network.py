@@ -129,3 +129,17 @@ def test_no_view_rests_for_longer_than_the_run_has_lasted():
         clock[0] = now
         budget.charge(throttle, 0.05)
         assert throttle.due_at == pytest.approx(due)
+
+
+@pytest.mark.parametrize(("change", "delivered"), [("weights", 1), ("data", 0), ("project", 0)])
+def test_a_throttled_job_drops_a_result_about_what_is_no_longer_open(open_document, change, delivered):
+    document, results = open_document(), []
+    ThrottledJob(document, lambda: (share for share in [0.5]), results.append).ask()
+    if change == "weights":
+        document.reset(seed=5)
+    elif change == "data":
+        document.edit("Data", lambda now: recipes.on_dataset(now, recipes.open_dataset("xor")))
+    else:
+        document.open(document.project())
+    document.settle()
+    assert len(results) == delivered

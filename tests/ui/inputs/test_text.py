@@ -25,6 +25,7 @@ from nnplayground.explain.inside.writing_samples import Originals
 from nnplayground.explain.landscape.slices import Sample, Slice
 from nnplayground.project.data_options import with_data_options
 from nnplayground.project.examples import EXAMPLES
+from nnplayground.project.recipes import on_dataset
 from nnplayground.project.writing import next_chances, write_job
 from nnplayground.ui.charts.bars import MORE
 from nnplayground.ui.files.shelf import Origin
@@ -270,3 +271,14 @@ def test_what_was_written_outlasts_another_window_but_not_another_split(typing, 
         window.document.edit("", partial(with_data_options, **options))
         settle(qtbot, window)
         assert panel.written.toPlainText() == left
+
+
+def test_a_line_that_is_still_being_judged_does_not_reach_another_text(typing, qtbot):
+    window, panel = typing("bigram")
+    other = text_dataset("own", corpus_of("".join(f"a{n}\n" for n in range(120)), "lines"))
+    panel.line.setText("sk")
+    panel.write.trigger()
+    panel._finish_writing()
+    window.document.edit("", partial(on_dataset, dataset=other))
+    settle(qtbot, window)
+    assert not panel.written.samples and not window.document.view.tried.lines_written
