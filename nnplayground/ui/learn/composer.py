@@ -160,10 +160,10 @@ class Composer(QWidget):
         """Goes on where another window's column is."""
         other._store_words()
         self.lesson, self.index, self._earlier = other.lesson, other.index, other._earlier
-        self._source = other._source
+        self._source, self._opened = other._source, other._opened
         self._appear()
-        if theme.presenting():
-            self._on_presenting()
+        if place := other._scenes.place:  # not opened anew, which would replace what is on the screen
+            self._scenes.take_over(other._scenes, partial(self._turn_to, place.file))
 
     def may_close(self) -> bool:
         self._store_words()

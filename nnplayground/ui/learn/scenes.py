@@ -1,7 +1,7 @@
 """A lesson as a talk: in Presentation Mode, each scene's subject fills the window under its title."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
 
@@ -78,6 +78,13 @@ class Scenes(QFrame):
     def go_to(self, place: Place | None) -> None:
         self.place = place
         self._update()
+
+    def take_over(self, other: "Scenes", turn_to: Callable[[int], object]) -> None:
+        """Goes on where the talk in another window is, also on a detour."""
+        self._earlier_state = other._earlier_state
+        self.go_to(other.place and replace(other.place, turn_to=turn_to))
+        if other.isHidden():
+            self._hide_scene()
 
     def present(self) -> None:
         """Enters Presentation Mode, and fills the screen until it is left."""

@@ -1,6 +1,7 @@
 """Making a lesson in the window, and presenting it as scenes."""
 
 import tomllib
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from nnplayground.lessons.reading import open_lesson
 from nnplayground.ui.files.import_preview import ImportPreview
 from nnplayground.ui.files.shelf import kept_work
 from nnplayground.ui.tasks.background import tasks_of
+from nnplayground.ui.window import open_windows
 from tests.discs import discs
 from tests.ui.driving import click, type_into
 from tests.ui.files.answering import choosing, finish_tasks
@@ -208,3 +210,37 @@ def test_a_pasted_photo_is_handed_on_with_its_step(window, qtbot, tmp_path):
         click(window.lessons.composer.hand_on)
     window.lessons.open(path)
     assert window.lessons.panel.attempt.page.setup.photo and state(window) == before
+
+
+@pytest.mark.parametrize("detour", [False, True])
+def test_another_language_leaves_a_talk_where_it_is(window, detour):
+    add(window, "One")
+    window.open_example("line")
+    composer = add(window, "Two")
+    click(composer.present)
+    window.open_example("three-neurons") if detour else window.document.reset(seed=5)
+    before, others = window.document.checkpoint, set(open_windows())
+    with mock.patch.multiple(window, shut_down=mock.DEFAULT, deleteLater=mock.DEFAULT):  # the fixture's job
+        window._replace_window()
+    (successor,) = set(open_windows()) - others
+    scenes = successor.lessons.scenes
+    try:
+        assert successor.document.checkpoint is before and scenes.isVisible() != detour
+        QTest.qWaitForWindowActive(successor)
+        press(successor, Key.Key_PageDown)
+        assert scenes.title.text() == "Two" and successor.document.checkpoint.data.dataset.name == "Line"
+        press(successor, Key.Key_Escape)
+        assert not successor.look.presenting and not successor.isFullScreen()
+    finally:
+        successor.shut_down(keep_work=False)
+        successor.hide()
+        successor.deleteLater()
+
+
+def test_a_step_opens_while_the_diagram_is_hidden_and_has_other_layers(window):
+    layers, composer = window.document.network.architecture, add(window, "One")
+    window.open_example("line")
+    window.hide()
+    composer.tools["show"].click()
+    window.show()
+    assert window.workspace.diagram.scene.layout.architecture == layers
