@@ -185,7 +185,7 @@ class Worker:
         try:
             while ticket.active:
                 ticket.share_done = next(ticket.job)
-                if time.perf_counter() >= began + SLICE:
+                if time.perf_counter() >= began + SLICE or not self.may_work.is_set():
                     self.tickets.rotate(-1)
                     return
         except StopIteration as finished:

@@ -201,7 +201,7 @@ def text():
                     document.train_for(10**6)
                 panel.line.setFocus()
                 keys = cycle([*"newton ", *[Qt.Key.Key_Backspace] * 7])
-                presses = map(partial(QTest.keyClick, window.windowHandle()), keys)
+                presses = map(partial(QTest.keyPress, window.windowHandle()), keys)  # one event, like a move
                 rates.append(inputs_a_second(document, partial(next, presses)))
                 panel.write.trigger()
                 rates.append(inputs_a_second(document, lambda: None))

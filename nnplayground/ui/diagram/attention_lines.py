@@ -89,8 +89,10 @@ def focus_curves(
     scene: DiagramScene, layout: LetterLayout, strip: Strip
 ) -> list[tuple[QPainterPath, int, float]]:
     """The lines into the row in focus, the strongest first, each with its head and weight."""
-    left, right, _ = _room(layout, strip)
-    return [(_curve(line, left, right), line.head, line.weight) for line in _lines(scene, strip, True)]
+    if strip.layer not in scene.focus_curves:
+        (left, right, _), lines = _room(layout, strip), _lines(scene, strip, True)
+        scene.focus_curves[strip.layer] = [(_curve(one, left, right), one.head, one.weight) for one in lines]
+    return scene.focus_curves[strip.layer]
 
 
 def paint_lines(painter: QPainter, scene: DiagramScene, layout: LetterLayout) -> None:

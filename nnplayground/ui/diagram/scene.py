@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from nnplayground.document.view_state import Emphasis, shows_signals
 from nnplayground.engine.arrays import Array, largest
@@ -152,6 +152,11 @@ class DiagramScene:
 
     @cached_property
     def _attention(self) -> dict[int, Array]:
+        return {}
+
+    @cached_property
+    def focus_curves(self) -> dict[int, list[tuple[QPainterPath, int, float]]]:
+        """A cache by layer, which the painted lines of attention share with the pulses along them."""
         return {}
 
     def values(self, drawn: Links) -> Array:

@@ -184,8 +184,9 @@ class DiagramViewer(Panel):
                 paint_link_threads(painter, self.scene, captions)
                 return
             shows = self.scene, self.transform, self.devicePixelRatioF()
-            if shows != self._last_shown:
+            if is_new := shows != self._last_shown:
                 self._last_shown, self._network_picture = shows, None
+            if is_new and self.animator.sweep is None:  # a sweep's next frame would paint it all again
                 self._paint_network(painter)
             else:
                 if self._network_picture is None:

@@ -14,7 +14,7 @@ from nnplayground.document.document import Document
 FRAME_MILLISECONDS, FULL_SPEED_MILLISECONDS = 15, 33
 MOST_PAINTING = 0.9  # of the time; on a slow computer frames grow rarer, so that training goes on
 RETRY_MILLISECONDS = 4
-PAINTED = QEvent.Type(QEvent.registerEventType())
+PAINTED, FRAME = (QEvent.Type(QEvent.registerEventType()) for _ in range(2))
 REPAINT, SHOW = QEvent.Type.UpdateRequest, QEvent.Type.Show
 URGENT = {
     REPAINT,
@@ -23,7 +23,7 @@ URGENT = {
     QEvent.Type.MouseButtonPress,
     QEvent.Type.MouseButtonRelease,
 }
-AFTER_PAINTING = -100  # below the priority of Qt's paint requests
+BEFORE_PAINTING, AFTER_PAINTING = 100, -100  # above and below the priority of Qt's paint requests
 COLLECT_MILLISECONDS = 1000
 
 
@@ -41,6 +41,7 @@ class FrameClock(QObject):
         for timer in (self._timer, self._retry):
             timer.timeout.connect(self._frame)
         document.woken.connect(self._start)
+        document.changed.connect(self._join_next_frame)
         document.changing.connect(self._hold_worker_until_painted)
         parent.installEventFilter(self)
         self.destroyed.connect(document.close)
@@ -59,7 +60,21 @@ class FrameClock(QObject):
         return False
 
     def customEvent(self, event: QEvent) -> None:
-        self._document.may_work.set()
+        if event.type() == PAINTED:
+            self._document.may_work.set()
+        elif self._is_frame_near:
+            self._timer.start()
+            self._frame()
+
+    @property
+    def _is_frame_near(self) -> bool:
+        """Whether the next frame would fall due during a paint that began now."""
+        return self._timer.isActive() and self._timer.remainingTime() <= 1000 * self._usual_seconds
+
+    def _join_next_frame(self, changes: Change) -> None:
+        """Brings a near frame forward, so that a new input and new weights are painted in one go."""
+        if changes & Change.PROBE and self._is_frame_near:
+            QCoreApplication.postEvent(self, QEvent(FRAME), BEFORE_PAINTING)
 
     def _start(self, _: None = None) -> None:
         if not self._timer.isActive():

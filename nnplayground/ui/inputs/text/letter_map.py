@@ -59,12 +59,14 @@ class LetterPlot(Plot):
             "together. The colours are only for you: nobody tells the network what a vowel is."
         )
         super().__init__(tr("Letter map"), "letterMap", tip)
+        self.is_cached = True  # a key moves only the ring
         self.chart: LayerMap | None = None
         self.vectors: Floats | None = None
         self.alphabet, self.names = "", tuple[str, ...]()
         self.classes: list[LetterClass] = []
         self.ringed: int | None = None  # the last letter typed
         self.discs: list[QPointF] = []  # where each letter is written
+        self._places: list[QPointF] = []  # where its embedding puts it
 
     @property
     def radius(self) -> int:
@@ -87,13 +89,13 @@ class LetterPlot(Plot):
         x, y = (Scale(*ends) for ends in self.chart.ranges)
         y = Scale(y.low, y.high, names=("",)) if self.chart.units == 1 else y
         self.add_graph().lay_out(room, x, y, "", self.text_size)
-        points = np.array([self.place_of(letter).toTuple() for letter in range(len(self.classes))])
+        points = self.graphs[0].pixels(*self.chart.places.T)
+        self._places = [QPointF(*each) for each in points.tolist()]
         inside = room.adjusted(self.radius, self.radius, -self.radius, -self.radius)
         self.discs = [QPointF(*each) for each in parted(points, 1.7 * self.radius, inside).tolist()]
 
     def place_of(self, letter: int) -> QPointF:
-        assert self.chart is not None
-        return self.graphs[0].point(*self.chart.places[letter])
+        return self._places[letter]
 
     def paint_labels(self, painter: QPainter) -> None:
         colours, radius, font = theme.colours(), self.radius, theme.letter_font(strong=True)

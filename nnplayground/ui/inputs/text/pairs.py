@@ -109,17 +109,15 @@ class PairChart(Picture):
         size, font = square.width() / len(shown), theme.font()
         font.setPixelSize(round(min(max(0.95 * size, SMALLEST_LABEL), px(LARGEST_LABEL))))
         painter.setFont(font)
+        flags, muted, (left, top) = CENTRE.value | ONE_LINE, QColor(colours.muted), square.topLeft().toTuple()
+        lanes = [px(EDGE) * (0.5 if size >= SMALLEST_LABEL else share) for share in (0.3, 0.8)]  # one, or two
         for place, letter in enumerate(shown):
-            away = px(EDGE) * (0.5 if size >= SMALLEST_LABEL else 0.3 + 0.5 * (place % 2))  # or in two lanes
-            along = (place + 0.5) * size
-            beside, above = (QRectF(at, at) for at in (QPointF(-away, along), QPointF(along, -away)))
-            for side, room in enumerate((beside, above)):
+            away, along = lanes[place % 2], (place + 0.5) * size
+            for side, at in enumerate(((left - away, top + along), (left + along, top - away))):
                 is_marked = pair is not None and pair[side] == letter
                 if is_marked or 2 * size >= SMALLEST_LABEL:
-                    painter.setPen(colours.accent if is_marked else colours.muted)
-                    painter.drawText(
-                        room.translated(square.topLeft()), CENTRE.value | ONE_LINE, names[letter]
-                    )
+                    painter.setPen(colours.accent if is_marked else muted)
+                    painter.drawText(QRectF(*at, 0, 0), flags, names[letter])
         if pair is not None:
             cell = self.cell(square, pair)
             painter.setBrush(Qt.BrushStyle.NoBrush)
