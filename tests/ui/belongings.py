@@ -26,7 +26,8 @@ def things_in(project, draft=None):
     if now.data is not None and (windows := now.data.dataset.windows):
         found |= set() if now.data.dataset.builtin else {("row", windows.corpus.own_text)}
     elif now.data is not None and not now.schema.input.series:  # whose rows are only windows on its values
-        sets = [now.data.own] if now.data.dataset.builtin else [now.data.own, now.data.dataset]
+        in_folder = now.schema.input.picture and not now.schema.drawings  # photos, which are only read
+        sets = [now.data.own] if now.data.dataset.builtin or in_folder else [now.data.own, now.data.dataset]
         found |= {("row", row.tobytes()) for each in sets if each for row in each.inputs.astype(np.float32)}
     return found | {("cell", cell) for line in (draft.cells[1:] if draft else ()) for cell in line if cell}
 

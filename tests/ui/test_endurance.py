@@ -21,6 +21,20 @@ def test_a_random_user_breaks_nothing(qtbot, tmp_path, seed):
         user.leave()
 
 
+def test_photos_from_a_folder_are_not_missed_after_other_data_and_undo_has_them(qtbot, tmp_path):
+    user = RandomUser(1, tmp_path)
+    try:
+        user.open_photos()
+        photos = user.document.checkpoint.data.dataset
+        assert len(photos) == 8 and not photos.schema.drawings
+        with user.belongings.watching(user):
+            user.switch_data()
+        user.document.undo()
+        assert user.document.checkpoint.data.dataset is photos
+    finally:
+        user.leave()
+
+
 def test_closed_windows_leave_no_thread_or_widget(qtbot):
     def open_and_close():
         window = create_window("xor")

@@ -102,6 +102,7 @@ def test_a_talk_comes_back_as_it_was_added_also_from_the_file_that_is_handed_on(
         ):
             assert state(window) == states[index] and areas(window) == shown[index] and not column.isVisible()
             assert window.lessons.scenes.title.text() == titles(composer)[index]
+            assert not view.display.editing_aids
             assert index < 2 or workspace.diagram.scene.grid == attention.id
             workspace.diagram.setFocus()  # which has its own use for these keys
             press(window, key)
