@@ -245,6 +245,7 @@ class TextPanel(Panel):
         set_style_property(self.line, "invalid", is_problem)
         self.write.setEnabled(not is_problem)
         self._temperature_caption.setText(f"{tr('Temperature')} {fixed(temperature, 1)}")
+        self._temperature_caption.set_short_text(tr("Temp. {value}").format(value=fixed(temperature, 1)))
 
     def _has_learned(self, text: str) -> bool:
         """Whether it was trained to go on from such a text. Of sums, it learns only the answers."""
