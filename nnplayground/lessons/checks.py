@@ -409,6 +409,11 @@ MEASURES: dict[str, Measure] = {
         N_("Keep the lesson's seed."),
         lambda s: s.window.tried.took_seed,
     ),
+    "chose_test": _flag(
+        N_("In Mistakes, choose Test."),
+        N_("In Mistakes, choose something other than Test."),
+        lambda s: s.window.tried.chose_test,
+    ),
 }
 
 # Where the targets are scaled, so is the loss, and its title says so.

@@ -15,6 +15,7 @@ class Tried:
     race_winner: str | None = None  # the optimizer that won the last race, or "" if none did
     stuck_runs: int | None = None  # the last time that many seeds were trained to the end
     took_seed: bool = False
+    chose_test: bool = False  # Mistakes is set to the test rows
     lines_written: int = 0  # by Write; the next three are about the last of them
     written_after: str | None = None  # the start that it was given
     written_at: float | None = None  # the temperature

@@ -132,7 +132,7 @@ WORK = {
             [train(50)],
             [train(300), use(patience=30), train(300)],
         ),
-        "judge-once": ([look(tab="mistakes")], [train(1)]),
+        "judge-once": ([look(tab="mistakes"), tried(chose_test=True)], [look(tab="mistakes")]),
     },
     "outputs": {
         "a-number": (

@@ -21,6 +21,7 @@ from nnplayground.ui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from nnplayground.ui.inputs.drawing.panel import CanvasPanel
+    from nnplayground.ui.inputs.text.panel import TextPanel
     from nnplayground.ui.panels.landscape.panel import LandscapePanel
 
 KeepFile = Callable[[bytes, str], str]  # stores content with that ending, and returns its name
@@ -35,6 +36,8 @@ def clear_view(document: Document, workspace: Workspace) -> None:
     if workspace.shows("canvas"):
         view.set_probe(None)
         cast("CanvasPanel", workspace.panel("canvas")).tools.normalise.setChecked(True)
+    if workspace.shows("text"):  # or the lines of the network before would pass for this one's
+        cast("TextPanel", workspace.panel("text")).written.present([])
 
 
 def apply_view_setup(document: Document, workspace: Workspace, file: LessonFile, setup: Setup) -> None:

@@ -101,3 +101,16 @@ def test_written_names_stay_to_be_compared(open_window, qtbot):
     sheet = learner.find("writtenText")
     assert [bool(each.verdict) for each in sheet.samples] == [True] * 3
     assert sheet.height() >= 3 * sheet.line_height
+    click(learner.panel.next)  # to the transformer, which wrote none of them
+    settle(qtbot, learner.window)
+    assert not sheet.samples
+
+
+def test_the_test_points_judge_only_once_they_are_chosen(open_window, qtbot):
+    learner = at_step(open_window, qtbot, "overfitting", "judge-once")
+    learner.window.workspace.tabs.bring_to_front("mistakes")
+    panel = learner.find("mistakesPanel")
+    qtbot.waitUntil(lambda: panel.review is not None)
+    assert not learner.panel.attempt.is_done
+    click(panel.parts.buttons["test"])
+    qtbot.waitUntil(lambda: learner.panel.attempt.is_done)

@@ -115,6 +115,7 @@ class MistakesPanel(Panel):
         now = self.document.checkpoint
         if now.data is None or not len(now.data.dataset):
             return None
+        self.document.view.note_tried(chose_test=self._part == "test")
         if now.data.schema.reconstructs:
             return reconstructions_job(now.network, now.data, self._part)
         return review(now.network, now.data, self._part, self.target.currentIndex())
