@@ -169,7 +169,8 @@ def test_presenting_keeps_what_a_lesson_points_at(open_window, presenting):
     window = open_window("xor")
     presenting(window)
     window.lessons.open(next(path for path in shipped_lessons() if "learning" in path.name))
-    assert all(find(window, name).isVisible() for name in ("learningRate", "neuronPiece", "landscapePanel"))
+    assert all(find(window, name).isVisible() for name in ("learningRate", "landscapePanel"))
+    assert not find(window, "neuronPiece").isVisible()  # the lesson has no use for it
 
 
 def clipped(window):
