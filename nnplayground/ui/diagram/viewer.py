@@ -184,7 +184,7 @@ class DiagramViewer(Panel):
                 paint_link_threads(painter, self.scene, captions)
                 return
             shows = self.scene, self.transform, self.devicePixelRatioF()
-            if is_new := shows != self._last_shown:
+            if is_new := shows != self._last_shown or self._decorations is None:
                 self._last_shown, self._network_picture = shows, None
             if is_new and self.animator.sweep is None:  # a sweep's next frame would paint it all again
                 self._paint_network(painter)
