@@ -54,14 +54,14 @@ def read(model, photo):
 
 
 def scans_a_second(model, digits, paper, side, rng):
-    """The rate of `predict` on a folder of such scans, by processor time, and the share that it reads."""
+    """The rate of `predict` on a folder of such scans, by the clock, and the share that it reads."""
     with tempfile.TemporaryDirectory() as folder:
         for number, (code, photo) in enumerate(cases(digits, paper, 1, rng)):
             scan = ImageOps.contain(Image.fromarray(photo.astype(np.uint8)), (side, side))
             scan.save(Path(folder) / f"{code}-{number}.png")
-        start = time.process_time()
+        start = time.perf_counter()
         write_predictions(model.checkpoint, Path(folder), out := io.StringIO())
-        seconds = time.process_time() - start
+        seconds = time.perf_counter() - start
     lines = [line.split(",") for line in out.getvalue().splitlines()[1:]]
     return len(lines) / seconds, np.mean([name[0] == answer for name, answer, *_ in lines])
 
